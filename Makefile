@@ -1,0 +1,34 @@
+.PHONY: run test lint lab docs refresh
+IN := scripts/activated
+ENVIRONMENT := .conda/.built
+
+run: $(ENVIRONMENT)  ## Run every experiment on its defaults
+	@for experiment in $$($(IN) kbnlp list --names); do $(IN) kbnlp run $$experiment || exit 1; done
+
+test: lint  ## Every check, the notebooks' examples, and pytest
+	$(IN) nbdev_test --path nbs/library --n_workers 2 --skip_file_re '^[_.]'
+	$(IN) nbdev_test --path nbs/guides --n_workers 2
+	$(IN) pytest -q
+
+lint: $(ENVIRONMENT)
+	$(IN) python scripts/notebooks.py check
+	$(IN) ruff check
+	$(IN) ruff format --check
+	$(IN) mypy
+	$(IN) lint-imports
+
+lab: $(ENVIRONMENT)  ## JupyterLab
+	$(IN) jupyter lab
+
+docs: $(ENVIRONMENT)  ## The manual and the committed reports, as a site in _docs/
+	$(IN) python scripts/manual.py
+
+refresh: $(ENVIRONMENT)  ## Export the library, and rerun the notebooks named in NB to update their outputs
+	$(IN) python scripts/notebooks.py refresh $(NB)
+
+$(ENVIRONMENT): environment.yml
+	@echo "Building the environment in .conda/"
+	python3 -m venv .conda/solver
+	.conda/solver/bin/pip install --quiet py-rattler==0.30.0 pyyaml==6.0.3
+	.conda/solver/bin/python scripts/build_environment.py .conda
+	touch $@

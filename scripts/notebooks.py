@@ -1,0 +1,66 @@
+"""Keep the notebooks, the exported package and the README in step.
+
+`refresh [NOTEBOOK]...` exports the library, reruns the named notebooks in place and cleans them.
+`check` fails if exporting and cleaning change anything.
+"""
+
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import nbformat
+from nbdev.clean import nbdev_clean
+from nbdev.doclinks import nbdev_export
+
+
+def export() -> None:
+    """Write the package afresh, without the modules whose notebooks are gone."""
+    nbdev_export.__wrapped__()
+    for module in Path("kbnlp").glob("*/*.py"):
+        name = "index" if module.stem == "__init__" else module.stem
+        if not Path("nbs/library", module.parent.name, f"{name}.ipynb").exists():
+            module.unlink()
+
+
+def rerun(path: str) -> bool:
+    """Update a notebook's outputs, and say whether it ran to its end."""
+    from kbnlp.lab.kernel import CellFailed, execute
+
+    notebook = nbformat.read(path, as_version=4)
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            execute(notebook, cwd=Path(folder), progress=False)
+        except CellFailed as error:
+            print(f"{path}: {error}\n{error.source}")
+            return False
+    nbformat.write(notebook, path)
+    print(f"ran {path}")
+    return True
+
+
+def refresh(paths: list[str]) -> bool:
+    export()
+    with ThreadPoolExecutor(2) as pool:
+        passed = all(list(pool.map(rerun, paths)))
+    nbdev_clean.__wrapped__()
+    if "nbs/index.ipynb" in paths:
+        subprocess.run(["nbdev_readme"], check=True, capture_output=True)
+    return passed
+
+
+def check() -> bool:
+    def contents() -> set[tuple[Path, bytes]]:
+        return {(path, path.read_bytes()) for path in [*Path("kbnlp").rglob("*.py"), *Path("nbs").rglob("*.ipynb")]}
+
+    before = contents()
+    refresh([])
+    changed = sorted({path for path, _ in before ^ contents()})
+    for path in changed:
+        print(f"{path} was out of date; commit it as it is now")
+    return not changed
+
+
+if __name__ == "__main__":
+    sys.exit(not (check() if sys.argv[1] == "check" else refresh(sys.argv[2:])))

@@ -1,0 +1,119 @@
+import csv
+import datetime
+import io
+import json
+
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from kbnlp.io import read_table, tables, to_numbers
+
+CLEAN = [["007", "NA", 1.5], ["8", "Côte d'Ivoire, West", 1200.25]]
+
+
+def read(path, **options):
+    return read_table(path, ["id", "name"], numbers=["size"], **options)[["id", "name", "size"]].to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'id,name,size\n007,NA,1.5\n8,"Côte d\'Ivoire, West",1200.25\n'),
+        ("a.csv", "\ufeffid;name;size\r\n007;NA;1,5\r\n8;Côte d'Ivoire, West;1.200,25\r\n"),
+        ("a.CSV", "sep=;\rID; Name ;SIZE\r007;NA;1,5\r;;\r\r8;Co\u0302te d'Ivoire, West;1 200,25"),
+        ("a.csv", 'Sizes, by name,,\n\n,id,name,size,\n,007,NA,1.5,\n,8, "Côte d\'Ivoire, West","1,200.25",\n'),
+        ("a.csv", "Name\nid|name|size\n007|NA|1.5\n8|Côte d'Ivoire, West|1200.25\n"),
+        ("a.tsv", 'size\tname\tid\tnote\n1.5\tNA\t007\t"open\n1200.25\tCôte d\'Ivoire, West\t8\tshut"\n'),
+        ("a.jsonl", "\n".join(json.dumps(dict(zip(["ID", "name", "size"], row, strict=True))) for row in CLEAN)),
+    ],
+)
+def test_tables_as_people_save_them(save, name, content):
+    assert read(save(name, content)) == CLEAN
+
+
+def test_workbook_with_a_cover_sheet_and_a_title():
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Data")
+    for row in [
+        ["Survey"],
+        [],
+        ["Id", "Name", "Size", "When"],
+        [*CLEAN[0], datetime.date(2020, 1, 2)],
+        [],
+        [8, *CLEAN[1][1:]],
+    ]:
+        sheet.append(row)
+    book.save("a.xlsx")
+    assert read("a.xlsx") == CLEAN
+    assert read_table("a.xlsx", ["when"])["when"].to_dict() == {4: "2020-01-02", 6: ""}
+    with pytest.raises(ValueError, match="Did you mean 'Data'"):
+        read("a.xlsx", sheet="data1")
+
+
+@pytest.mark.parametrize("title", ["", "My list\n\n", "My list;;\n;;\n"])
+def test_header_is_found_when_no_column_is_named(save, title):
+    table = read_table(save("a.csv", title + "a;b;c\n1;;3\n4;5;6\n"))
+    assert table.to_dict("list") == {"a": ["1", "4"], "b": ["", "5"], "c": ["3", "6"]}
+
+
+def test_one_column_keeps_its_commas(save):
+    table = read_table(save("a.csv", 'name\nSmith, John\n"Doe, Jane"\nLee, Ann\nPoe, Ed\n'), ["name"])
+    assert table["name"].tolist() == ["Smith, John", "Doe, Jane", "Lee, Ann", "Poe, Ed"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "id,title,size\n1,a,2\n", "called 'name'.*id, title, size"),
+        ("a.csv", "id,name,size\n1,a,2\n2,b, c,3\n", "line 3 has 4 cells"),
+        ("a.csv", "id,Name,NAME,size\n1,a,b,2\n", "2 columns called 'name'"),
+        ("a.csv", "id;name;size\n1;a;1,234\n", "'1,234' can be read two ways"),
+        ("a.csv", "id,name,size\n1,a,big\n", "'big' is not a number"),
+        ("a.csv", "id,name,size\n1,é,2\n".encode("cp1252"), r"a\.csv is not UTF-8.*`encoding`"),
+        ("a.csv", "id,name,size\n".encode("utf-16-le"), "`encoding`"),
+        ("a.csv", "\n\n", "is empty"),
+        ("a.xlsx", "id,name,size\n", "not the kind of file"),
+        ("a.jsonl", '{"id": 1}\n[1]\n', "line 2"),
+        ("a.csv.gz", "id,name,size\n", "damaged"),
+    ],
+)
+def test_bad_tables_name_the_cause(save, name, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(save(name, content))
+
+
+def test_options_settle_what_is_ambiguous(save):
+    assert read(save("a.csv", "id;name;size\n1;é;1,234\n", "utf-16"), encoding="utf-16", decimal=",") == [
+        ["1", "é", 1.234]
+    ]
+
+
+def test_size_limit(save, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_TABLE_CELLS", 10)
+    with pytest.raises(ValueError, match="over 10 cells"):
+        read_table(save("a.csv", "a,b\n" + "1,2\n" * 6))
+
+
+cell = st.text('ab ,;|"\n=0é', max_size=8).map(str.strip)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.tuples(cell, cell, cell).filter(any), max_size=6),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_whatever_csv_writes_is_read_back(save, rows, separator, quoting):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, quoting=quoting).writerows([("x", "y", "z"), *rows])
+    assert list(read_table(save("a.csv", text.getvalue()), ["y"]).itertuples(index=False, name=None)) == rows
+
+
+@given(st.lists(st.integers(-(10**9), 10**9), min_size=1))
+def test_numbers_in_either_convention(cents):
+    english = [f"{value / 100:,.2f}" for value in cents]
+    german = [text.translate(str.maketrans(".,", ",.")) for text in english]
+    assert to_numbers(english) == to_numbers(german) == [value / 100 for value in cents]
