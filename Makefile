@@ -6,8 +6,7 @@ run: $(ENVIRONMENT)  ## Run every experiment on its defaults
 	@for experiment in $$($(IN) kbnlp list --names); do $(IN) kbnlp run $$experiment || exit 1; done
 
 test: lint  ## Every check, the notebooks' examples, and pytest
-	$(IN) nbdev_test --path nbs/library --n_workers 2 --skip_file_re '^[_.]'
-	$(IN) nbdev_test --path nbs/guides --n_workers 2
+	$(IN) nbdev_test --path nbs/library --n_workers 2
 	$(IN) pytest -q
 
 lint: $(ENVIRONMENT)

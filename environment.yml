@@ -21,6 +21,7 @@ dependencies:
   - spacy=3.8.16
   - threadpoolctl=3.7.0
   - tqdm=4.70.1
+  - xlsxwriter=3.2.9
   # The lab
   - distributed=2026.8.0
   - ipykernel=7.4.0

@@ -2,13 +2,15 @@ import csv
 import datetime
 import io
 import json
+from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kbnlp.io import read_table, tables, to_numbers
+from kbnlp.io import read_table, tables, to_numbers, write_table
 
 CLEAN = [["007", "NA", 1.5], ["8", "Côte d'Ivoire, West", 1200.25]]
 
@@ -117,3 +119,20 @@ def test_numbers_in_either_convention(cents):
     english = [f"{value / 100:,.2f}" for value in cents]
     german = [text.translate(str.maketrans(".,", ",.")) for text in english]
     assert to_numbers(english) == to_numbers(german) == [value / 100 for value in cents]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.text("=+-@'1a{}é,", min_size=1, max_size=4), min_size=1),
+    st.sampled_from(["a.csv", "a.tsv", "a.xlsx", "a.jsonl"]),
+)
+def test_written_text_stays_text(cells, name):
+    write_table(pd.DataFrame({"=x": cells, "n": 1.5}), name)
+    assert read_table(name, ["=x"], numbers=["n"]).to_numpy().tolist() == [[cell, 1.5] for cell in cells]
+
+
+def test_spreadsheets_get_no_formula():
+    for name in "a.csv", "a.xlsx":
+        write_table(pd.DataFrame({"x": ["=1+1", "{=1+1}", "-PL"]}), name)
+    assert Path("a.csv").read_text(encoding="utf-8-sig").split() == ["x", "'=1+1", "{=1+1}", "'-PL"]
+    assert {cell.data_type for cell in openpyxl.load_workbook("a.xlsx").active["A"]} == {"s"}

@@ -4,15 +4,19 @@
 
 # %% auto #0
 __all__ = ['DataSet', 'InputFile', 'Source', 'Table', 'atomic_file', 'atomic_folder', 'bundled', 'check_choice', 'check_range',
-           'data_sets', 'find_data_set', 'find_file', 'find_files', 'fingerprint', 'read_lines', 'read_table',
-           'read_text', 'to_numbers', 'write_json', 'write_text']
+           'data_sets', 'find_data_set', 'find_file', 'find_files', 'fingerprint', 'load_model', 'save_model',
+           'read_lines', 'read_table', 'read_terms', 'read_text', 'to_numbers', 'check_table_name', 'write_table',
+           'write_json', 'write_text']
 
 # %% ../../nbs/library/io/index.ipynb #0016e603
 from .atomic import atomic_file, atomic_folder, write_json, write_text
 from .catalogue import DataSet, bundled, data_sets, find_data_set
 from .checks import check_choice, check_range
 from .files import InputFile, Source, find_file, find_files, fingerprint
+from .models import load_model, save_model
+from .sheets import check_table_name, write_table
 from .tables import Table, read_table, to_numbers
+from .terms import read_terms
 from .text import read_lines, read_text
 
 # %% ../../nbs/library/io/index.ipynb #efeb3573
@@ -31,10 +35,15 @@ _all_ = [
     "find_file",
     "find_files",
     "fingerprint",
+    "load_model",
+    "save_model",
     "read_lines",
     "read_table",
+    "read_terms",
     "read_text",
     "to_numbers",
+    "check_table_name",
+    "write_table",
     "write_json",
     "write_text",
 ]

@@ -10,6 +10,7 @@ import csv
 import importlib.util
 import os
 import tomllib
+import warnings
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cache
@@ -34,11 +35,16 @@ def bundled(path: str) -> Path:
     return package / "bundled" / path if (package / "bundled").is_dir() else package.parent / path
 
 
+def _pooch() -> Any:
+    with warnings.catch_warnings(action="ignore"):  # In a notebook, its import asks for widgets that we don't use.
+        import pooch
+    pooch.get_logger().setLevel("WARNING")
+    return pooch
+
+
 def cache_folder() -> Path:
     """Where public data sets are kept: `$KBNLP_DATA`, or else the user's cache."""
-    import pooch
-
-    return Path(os.environ.get("KBNLP_DATA") or pooch.os_cache("kbnlp")).expanduser()
+    return Path(os.environ.get("KBNLP_DATA") or _pooch().os_cache("kbnlp")).expanduser()
 
 # %% ../../nbs/library/io/catalogue.ipynb #6bf08e67
 @dataclass(frozen=True)
@@ -57,11 +63,8 @@ class DataFile:
     def fetch(self) -> Path:
         if self.url is None:
             return self.path
-        import pooch
-
-        pooch.get_logger().setLevel("WARNING")
         try:
-            return Path(pooch.retrieve(self.url, self.sha256, self.path.name, self.path.parent))
+            return Path(_pooch().retrieve(self.url, self.sha256, self.path.name, self.path.parent))
         except OSError as error:
             cause = f"Could not fetch {self.url} ({type(error).__name__})"
             raise OSError(f"{cause}. Save it as {self.path}, or point KBNLP_DATA at a folder that has it.") from None

@@ -32,7 +32,6 @@ class Benchmark(ABC):
 
     name: str
     items: pd.DataFrame
-    measure = "accuracy"
 
     @abstractmethod
     def covered(self, vectors: KeyedVectors) -> np.ndarray:
@@ -67,8 +66,6 @@ def _resampled_ranks(values: np.ndarray, drawn: np.ndarray) -> np.ndarray:
 
 class RatedPairs(Benchmark):
     """Items with a `first`, a `second` and a `score`."""
-
-    measure = "Spearman"
 
     def scores(self, outcomes: np.ndarray, items: pd.DataFrame, drawn: np.ndarray) -> np.ndarray:
         x, y = _resampled_ranks(outcomes, drawn), _resampled_ranks(items["score"].to_numpy(), drawn)

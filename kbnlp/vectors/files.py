@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['save_vectors', 'load_vectors']
+__all__ = ['save_vectors', 'load_vectors', 'vectors_to_spacy']
 
 # %% ../../nbs/library/vectors/files.ipynb #9f690f62
 import re
@@ -18,12 +18,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..display import tracked
-from ..io import InputFile, Source, atomic_file, check_range, find_file, read_lines
+from ..io import InputFile, Source, atomic_file, check_range, find_file, load_model, read_lines, save_model
 from ..io.text import nfc
 from .method import keyed_vectors
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
+    from spacy.language import Language
 
 # %% ../../nbs/library/vectors/files.ipynb #45b0e97a
 _SYMBOLS = {" ": "␠", "\n": "␊", "\r": "␍", "\t": "␉", "\0": "␀"}
@@ -35,6 +36,8 @@ _ORIGINALS = {escaped: original for original, escaped in _ESCAPES.items()}
 def save_vectors(vectors: KeyedVectors, path: Source, header: bool = True) -> None:
     """Save in word2vec's format: binary if `path` ends in `.bin`, else text. `header=False` gives GloVe's."""
     suffix = Path(path).suffix.lower()
+    if hasattr(vectors, "vectors_ngrams") and not suffix:
+        return _save_subwords(vectors, path)
     if suffix in (".gz", ".bz2", ".zip", ".kv", ".model") or (suffix == ".bin" and not header):
         raise ValueError(f"Vectors are saved as text (.txt, .vec) or, with a header, as binary (.bin), not as {path}.")
     with atomic_file(path) as draft, draft.open("wb") as file:
@@ -87,10 +90,28 @@ def _binary_entries(file: InputFile, encoding: str | None) -> Iterator[tuple[str
             except UnicodeError:
                 raise ValueError(f"{file} holds words that are not UTF-8. Name their `encoding`.") from None
 
+# %% ../../nbs/library/vectors/files.ipynb #e6567a1f
+def _save_subwords(vectors: KeyedVectors, path: Source) -> None:
+    settings = {"words": vectors.index_to_key, "min_n": vectors.min_n, "max_n": vectors.max_n}
+    save_model(path, "fastText model", settings, {"words": vectors.vectors, "ngrams": vectors.vectors_ngrams})
+
+
+def _load_subwords(path: Source) -> KeyedVectors:
+    from gensim.models.fasttext import FastTextKeyedVectors
+
+    settings, arrays = load_model(path, "fastText model")
+    vectors = FastTextKeyedVectors(
+        arrays["words"].shape[1], settings["min_n"], settings["max_n"], len(arrays["ngrams"])
+    )
+    vars(vectors).update(vars(keyed_vectors(settings["words"], arrays["words"])), vectors_ngrams=arrays["ngrams"])
+    return vectors
+
 # %% ../../nbs/library/vectors/files.ipynb #c40671c2
 def load_vectors(source: Source, limit: int | None = None, encoding: str | None = None) -> KeyedVectors:
     """The vectors in a file, or the first `limit` of them. A word that is listed twice keeps its first."""
     check_range(1, limit=1 if limit is None else limit)
+    if Path(source, "model.json").exists():
+        return _load_subwords(source)
     file = find_file(source)
     if file.suffix in (".kv", ".model", ".pkl", ".pickle"):
         raise ValueError(f"{file} is a pickle, which kbnlp never opens. Export it with gensim's save_word2vec_format.")
@@ -104,3 +125,20 @@ def load_vectors(source: Source, limit: int | None = None, encoding: str | None 
     if not words:
         raise ValueError(f"{file} holds no vectors.")
     return keyed_vectors(list(words), np.frombuffer(values, np.float32).reshape(len(words), -1))
+
+# %% ../../nbs/library/vectors/files.ipynb #50be78c2
+def vectors_to_spacy(vectors: KeyedVectors, nlp: Language | None = None) -> Language:
+    """Give these vectors to a pipeline, by default a blank English one, and return it."""
+    import spacy
+    from spacy.vectors import Vectors
+
+    nlp = nlp or spacy.blank("en")
+    if nlp.vocab.vectors.size and any(hasattr(component, "model") for _, component in nlp.components):
+        raise ValueError("This pipeline's components depend on its own vectors. Use a blank or a small (_sm) one.")
+    words = [str(word) for word in vectors.index_to_key]
+    keys = [nlp.vocab.strings.add(word) for word in words]
+    nlp.vocab.vectors = Vectors(strings=nlp.vocab.strings, data=vectors.vectors.copy(), keys=keys)
+    for place, word in enumerate(words):
+        for spelling in {word.capitalize(), word.upper()} - vectors.key_to_index.keys():
+            nlp.vocab.vectors.add(nlp.vocab.strings.add(spelling), row=place)
+    return nlp

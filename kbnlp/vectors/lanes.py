@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['LANES', 'kernel', 'inlined', 'spread', 'load', 'store', 'prefetch', 'multiply_add', 'clip', 'total', 'Lanes',
-           'padded_matrix', 'row', 'totals', 'sigmoid']
+           'padded_matrix', 'row', 'prefetch_item', 'random_pair', 'totals', 'sigmoid']
 
 # %% ../../nbs/library/vectors/lanes.ipynb #eacee378
 import operator
@@ -21,7 +21,7 @@ from numba.extending import intrinsic, models, overload, register_model
 LANES = 8
 _VECTOR, _INT = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)
 kernel = njit(cache=True, nogil=True, error_model="numpy")
-inlined = njit(inline="always", error_model="numpy")
+inlined = njit(inline="always", error_model="numpy")  # In its callers, numba may drop `pointer[i] = x` as dead.
 
 
 class Lanes(types.Type):
@@ -122,7 +122,9 @@ _fold_halves = _instruction(_fold([0, 1, 2, 3, 8, 9, 10, 11], 4))
 # %% ../../nbs/library/vectors/lanes.ipynb #56098bb2
 def _define_operator(python: Callable[..., Any], llvm: str) -> None:
     apply = _instruction(lambda builder, a, b: getattr(builder, llvm)(a, b))
-    overload(python, inline="always")(lambda a, b: (lambda a, b: apply(a, b)) if Lanes() in (a, b) else None)
+    overload(python, jit_options={"forceinline": True})(
+        lambda a, b: (lambda a, b: apply(a, b)) if Lanes() in (a, b) else None
+    )
 
 
 for _python, _llvm in [
@@ -144,7 +146,28 @@ def row(context: Any, matrix: Any, index: Any) -> Any:
 
     return types.CPointer(types.float32)(matrix, types.intp), generate
 
-# %% ../../nbs/library/vectors/lanes.ipynb #c395152c
+
+@intrinsic
+def prefetch_item(context: Any, array: Any, index: Any) -> Any:
+    """Start fetching `array[index]` into the cache. An index out of range does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        _prefetch(builder, context.make_array(array)(context, builder, values[0]).data, values[1])
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), generate
+
+# %% ../../nbs/library/vectors/lanes.ipynb #d111fb41
+@kernel
+def random_pair(seed: int, index: int) -> tuple[int, int]:
+    """The two 32-bit halves of a seed's random number at `index`."""
+    z = np.uint64(seed) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    z ^= z >> np.uint64(31)
+    return int(np.int64(z >> np.uint64(32))), int(np.int64(z & np.uint64(0xFFFFFFFF)))
+
+
 @inlined
 def totals(six: Any) -> Any:
     """Lane k holds the sum of `six[k]`."""

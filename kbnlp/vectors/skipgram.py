@@ -71,7 +71,8 @@ class SkipGram(Method):
         check_range(1e-6, 0.5, learning_rate=self.learning_rate)
 
     def train(self, corpus: EncodedCorpus) -> KeyedVectors:
-        return keyed_vectors(corpus.words, centred(self.fit(corpus)[0]), corpus.counts)
+        inputs, outputs = self.fit(corpus)
+        return keyed_vectors(corpus.words, centred(inputs + outputs / 2), corpus.counts)
 
     def step(self, corpus: EncodedCorpus) -> Step:
         """What is done with each block. A subclass can add an objective here."""

@@ -18,6 +18,7 @@ from kbnlp.vectors.lanes import (
     load,
     multiply_add,
     prefetch,
+    random_pair,
     row,
     sigmoid,
     spread,
@@ -78,17 +79,7 @@ def update_window(
             store(word, column, moved)
         store(targets, column, multiply_add(change, 1.0, c))
 
-# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #4897b16b
-@inlined
-def _random(seed: int, index: int) -> tuple[int, int]:
-    """Two random 32-bit numbers."""
-    z = np.uint64(seed) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
-    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    z ^= z >> np.uint64(31)
-    return int(np.int64(z >> np.uint64(32))), int(np.int64(z & np.uint64(0xFFFFFFFF)))
-
-
+# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #98fdbab2
 @kernel
 def alias_table(probabilities: np.ndarray) -> np.ndarray:
     """Row i holds the chance, out of 2**32, that a draw of i stands, and the word that replaces it otherwise."""
@@ -120,7 +111,7 @@ def train_block(
     """One pass over `numbers`. Word i is kept with chance `keep[i]` out of 2**32."""
     words, reaches, size = np.empty(len(numbers), np.int32), np.empty(len(numbers), np.int32), 0
     for place, word in enumerate(numbers):
-        chance, reach = _random(seed, place)
+        chance, reach = random_pair(seed, place)
         words[size], reaches[size] = word, 1 + (reach * window >> 32)
         size += word == END or chance <= keep[word]
 
@@ -129,7 +120,7 @@ def train_block(
     for place in range(size):
         targets[place * slots] = max(words[place], 0)
         for slot in range(place * slots + 1, place * slots + 1 + negative):
-            pick, chance = _random(seed, len(numbers) + slot)
+            pick, chance = random_pair(seed, len(numbers) + slot)
             pick = pick * len(table) >> 32
             drawn = pick + (np.int64(table[pick, 1]) - pick) * (chance >= table[pick, 0])
             repeated = False

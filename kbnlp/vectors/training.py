@@ -15,6 +15,10 @@ from typing import TYPE_CHECKING, Any
 
 from ..corpus import CorpusLike, EncodedCorpus, Tokenizer, encode_corpus, tokenize
 from ..io import check_choice
+from .counts import CountVectors, PpmiVectors, TTestVectors
+from .documents import Doc2Vec
+from .gensim_methods import Cbow, FastText, HierarchicalSoftmax
+from .glove import GloVe
 from .method import Method
 from .skipgram import SkipGram
 
@@ -22,7 +26,17 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
 # %% ../../nbs/library/vectors/training.ipynb #a51a6244
-METHODS: dict[str, type[Method]] = {"skipgram": SkipGram}
+METHODS: dict[str, type[Method]] = {
+    "skipgram": SkipGram,
+    "glove": GloVe,
+    "ppmi": PpmiVectors,
+    "ttest": TTestVectors,
+    "counts": CountVectors,
+    "cbow": Cbow,
+    "hierarchical": HierarchicalSoftmax,
+    "fasttext": FastText,
+    "doc2vec": Doc2Vec,
+}
 
 
 def make_method(name: str, **settings: Any) -> Method:
@@ -39,7 +53,7 @@ def train_vectors(
     dim: int = 100,
     window: int = 5,
     min_count: int = 5,
-    epochs: int = 5,
+    epochs: int | None = None,
     seed: int = 0,
     threads: int | None = None,
     *,
@@ -50,6 +64,7 @@ def train_vectors(
 ) -> KeyedVectors:
     """A vector for each word that occurs at least `min_count` times. The same arguments give the same vectors.
 
+    `epochs` is 5 by default, and 15 for GloVe.
     `settings` are the method's own. `min_count`, `stop_words`, `phrases` and `tokenizer` go to `encode_corpus`,
     unless the corpus has been encoded already.
     """
