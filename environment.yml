@@ -19,6 +19,9 @@ dependencies:
   - scikit-learn=1.9.1
   - scipy=1.18.1
   - spacy=3.8.16
+  - spacy-model-en_core_web_sm=3.8.0
+  - python-crfsuite=0.9.12
+  - requests=2.34.2
   - threadpoolctl=3.7.0
   - tqdm=4.70.1
   - xlsxwriter=3.2.9
@@ -48,4 +51,6 @@ dependencies:
       - fastcore==1.14.5
       - ghapi==1.1.1
       - import-linter==2.18
+      - rouge-score==0.1.2
+      - wordfreq==3.1.1
       - -e .

@@ -4,7 +4,7 @@
 `check` fails if exporting and cleaning change anything.
 """
 
-import subprocess
+import re
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +22,13 @@ def export() -> None:
         name = "index" if module.stem == "__init__" else module.stem
         if not Path("nbs/library", module.parent.name, f"{name}.ipynb").exists():
             module.unlink()
+
+
+def write_readme() -> None:
+    """The README is the prose of nbs/index.ipynb, with its links made to start from the top folder."""
+    prose = "\n\n".join(cell.source for cell in nbformat.read("nbs/index.ipynb", as_version=4).cells)
+    prose = re.sub(r"\]\((?!https?:|#)", "](nbs/", prose).replace("](nbs/../", "](")
+    Path("README.md").write_text(f"<!-- Written from nbs/index.ipynb. -->\n\n{prose}\n", encoding="utf-8")
 
 
 def rerun(path: str) -> bool:
@@ -45,14 +52,16 @@ def refresh(paths: list[str]) -> bool:
     with ThreadPoolExecutor(2) as pool:
         passed = all(list(pool.map(rerun, paths)))
     nbdev_clean.__wrapped__()
-    if "nbs/index.ipynb" in paths:
-        subprocess.run(["nbdev_readme"], check=True, capture_output=True)
+    write_readme()
     return passed
 
 
 def check() -> bool:
     def contents() -> set[tuple[Path, bytes]]:
-        return {(path, path.read_bytes()) for path in [*Path("kbnlp").rglob("*.py"), *Path("nbs").rglob("*.ipynb")]}
+        return {
+            (path, path.read_bytes())
+            for path in [Path("README.md"), *Path("kbnlp").rglob("*.py"), *Path("nbs").rglob("*.ipynb")]
+        }
 
     before = contents()
     refresh([])

@@ -35,6 +35,7 @@ def texts(*args, **options):
         ("a.txt.gz", gzip.compress(LINES)),
         ("a.BZ2", bz2.compress(LINES)),
         ("a.csv", f'Text\n{TEXTS[0]}\n"{TEXTS[1]}"'),
+        ("a.csv", f'{TEXTS[0]}\n"{TEXTS[1]}"'),
         ("a.jsonl.gz", gzip.compress("\n".join(f'{{"n": 1, "text": "{text}"}}' for text in TEXTS).encode())),
         ("wiki_00", "".join(f'<doc id="1" title="A & B">\n{text}\n</doc>\n' for text in TEXTS)),
         ("dump.xml.bz2", bz2.compress(DUMP.encode())),
@@ -54,6 +55,7 @@ def test_folders_globs_and_archives_have_a_document_a_file(save):
     expected = [Document("one", "coffee/a.txt", "coffee"), Document("two\nlines", "tea/b.txt", "tea")]
     for source in "all", "all/*/*.txt", "all.zip":
         assert list(read_corpus(source)) == expected
+    assert list(read_corpus([Path("all/coffee/a.txt"), Path("all/tea/b.txt")])) == expected
     assert texts("all", unit="line") == ["one", "two", "lines"]
     assert texts("all/tea/b.txt", unit="file") == texts("all/tea") == ["two\nlines"]
 

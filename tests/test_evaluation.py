@@ -45,7 +45,12 @@ def test_no_coverage_gives_no_score():
 
 
 @pytest.mark.parametrize(
-    "content", ["cat dog 7.5\ncup mug 9\n", "My ratings\n\nw1;w2;mean\r\nCat;dog;7,5\r\n;;\r\ncup;mug;9"]
+    "content",
+    [
+        "cat dog 7.5\ncup mug 9\n",
+        "a,b,id,score\ncat,dog,1,7.5\nx,y,2,NA\ncup,mug,3,9",
+        "My ratings\n\nw1;w2;mean\r\nCat;dog;7,5\r\n;;\r\ncup;mug;9",
+    ],
 )
 def test_word_pairs_as_people_save_them(save, content):
     assert WordPairs(save("pairs.csv", content)).items.to_numpy().tolist() == [["cat", "dog", 7.5], ["cup", "mug", 9]]

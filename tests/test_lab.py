@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from kbnlp.lab import RunFailed, list_experiments, reproduce, run, sweep
+from kbnlp.lab import Run, RunFailed, list_experiments, reproduce, run, sweep
 from kbnlp.lab.cli import main
 
 
@@ -92,6 +92,12 @@ def test_different_runs_never_overwrite_each_other(toy, save):
     save("a.txt", "two")
     second = run(toy, source="a.txt", output="mine")
     assert first.folder == Path("mine") == second.folder.parent and before.items() <= contents(first.folder).items()
+
+
+def test_an_edited_default_makes_a_different_run(toy):
+    first = run(toy)
+    Path(toy).write_bytes(Path(toy).read_bytes().replace(b"int = 1", b"int = 5"))
+    assert run(toy).folder != first.folder and Run.open(first.folder).record["parameters"]["size"] == 1
 
 
 def test_text_stays_text_and_timings_stay_apart(toy):

@@ -52,9 +52,8 @@ def test_every_method_learns_from_the_end_of_a_long_line(method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("corpus", [["a b c"], ["a", "b"]])
-def test_tiny_corpora_give_vectors_of_the_size_asked_for(method, corpus):
-    assert train_vectors(corpus, method, min_count=1, dim=5)["a"].shape == (5,)
+def test_tiny_corpora_give_vectors_of_the_size_asked_for(method):
+    assert train_vectors(["a b c"], method, min_count=1, dim=5)["a"].shape == (5,)
 
 
 @pytest.mark.parametrize("method", ["skipgram", "glove"])
@@ -210,3 +209,8 @@ def test_a_lexicon_from_emoticons():
     )
     chance = lexicon.set_index("word")["positive"]
     assert chance[["excellent", "wonderful"]].min() > chance[["terrible", "horrible"]].max()
+
+
+def test_a_list_of_single_words_is_refused():
+    with pytest.raises(ValueError, match="No document has two words"):
+        train_vectors(["a", "b"] * 6)

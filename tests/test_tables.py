@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kbnlp.io import read_table, tables, to_numbers, write_table
+from kbnlp.io import read_table, read_terms, tables, to_numbers, write_table
 
 CLEAN = [["007", "NA", 1.5], ["8", "Côte d'Ivoire, West", 1200.25]]
 
@@ -136,3 +136,38 @@ def test_spreadsheets_get_no_formula():
         write_table(pd.DataFrame({"x": ["=1+1", "{=1+1}", "-PL"]}), name)
     assert Path("a.csv").read_text(encoding="utf-8-sig").split() == ["x", "'=1+1", "{=1+1}", "'-PL"]
     assert {cell.data_type for cell in openpyxl.load_workbook("a.xlsx").active["A"]} == {"s"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.csv", "review\nHello, world\nOne, two\n", {"review": ["Hello, world", "One, two"]}),
+        ("a.tsv", "t\na,b\nc,d\n", {"t": ["a,b", "c,d"]}),
+        ("a.csv", ",,a,b\n1,2,3,4\n", {"column 1": ["1"], "column 2": ["2"], "a": ["3"], "b": ["4"]}),
+        ("a.csv", "Survey,2024\n\na,b,c\n1,2,3\n", {"a": ["1"], "b": ["2"], "c": ["3"]}),
+        ("a.csv", 'a,b,c\n1,"Hello, world" \n2,x,y\n', {"a": ["1", "2"], "b": ["Hello, world", "x"], "c": ["", "y"]}),
+    ],
+)
+def test_awkward_layouts(save, name, content, expected):
+    assert read_table(save(name, content)).to_dict("list") == expected
+
+
+@pytest.mark.parametrize("content", ['id,text\n1,"one\ntwo "quoted" line"\n2,ok\n', 'id,text\n1,"cut short\nmore'])
+def test_a_broken_quote_loses_no_line(save, content):
+    with pytest.raises(ValueError, match="line 2 opens a quotation"):
+        read_table(save("a.csv", content), ["text"])
+
+
+def test_term_lists_keep_words_that_look_like_headers_or_comments(save):
+    assert read_terms(save("a.csv", "regression\nterm\nfrequency\n")) == ["regression", "term", "frequency"]
+    assert read_terms(save("a.csv", "My list\n\nTerm\nfrequency\n")) == ["frequency"]
+    assert read_terms(save("a.txt", "; a comment\n;)\n#hashtag\n")) == [";)", "#hashtag"]
+
+
+def test_two_sheets_that_fit_need_a_choice():
+    with pd.ExcelWriter("a.xlsx") as book:
+        for name in "ab":
+            pd.DataFrame({"text": [name]}).to_excel(book, sheet_name=name)
+    with pytest.raises(ValueError, match="sheets a, b"):
+        read_table("a.xlsx", ["text"])
+    assert read_table("a.xlsx", ["text"], sheet="b")["text"].tolist() == ["b"]

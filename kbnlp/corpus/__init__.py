@@ -4,11 +4,11 @@
 
 # %% auto #0
 __all__ = ['Corpus', 'CorpusLike', 'Document', 'EncodedCorpus', 'Tokenizer', 'count_words', 'encode_corpus', 'read_corpus',
-           'stop_words', 'tokenize']
+           'read_document', 'stop_words', 'tokenize']
 
 # %% ../../nbs/library/corpus/index.ipynb #09396921
 from .bags import count_words
-from .documents import Corpus, CorpusLike, Document, read_corpus
+from .documents import Corpus, CorpusLike, Document, read_corpus, read_document
 from .encoded import EncodedCorpus, encode_corpus
 from .tokens import Tokenizer, stop_words, tokenize
 
@@ -22,6 +22,7 @@ _all_ = [
     "count_words",
     "encode_corpus",
     "read_corpus",
+    "read_document",
     "stop_words",
     "tokenize",
 ]

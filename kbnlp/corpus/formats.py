@@ -79,13 +79,22 @@ def mediawiki_articles(file: InputFile) -> Iterator[tuple[str, str]]:
 DOC_START = re.compile(r"\s*<doc\s[^\n]*>\s*$")
 
 
+def _article_lines(lines: Iterator[str], file: InputFile) -> Iterator[str]:
+    for line in takewhile(lambda line: not DOC_START.match(line), lines):
+        text, closed, _ = line.partition("</doc>")
+        yield text
+        if closed:
+            return
+    raise ValueError(f"{file} has a <doc> with no </doc>. It may have been cut short.")
+
+
 def extracted_articles(lines: Iterable[str], file: InputFile) -> Iterator[tuple[str, str]]:
     """The title and text of each article in WikiExtractor's output."""
     lines = iter(lines)
     for line in lines:
         if DOC_START.match(line):
-            title = re.search(r'title="(.*)"', line) or re.search(r'id="(.*?)"', line)
-            body = join_lines(takewhile(lambda line: not line.startswith("</doc>"), lines), file)
+            title = re.search(r'title="(.*?)"(?: \w+="|\s*>)', line) or re.search(r'id="(.*?)"', line)
+            body = join_lines(_article_lines(lines, file), file)
             yield html.unescape(title[1]) if title else "", body.strip()
         elif line.strip():
             raise ValueError(f"{file} has text outside its <doc> blocks: {line.strip()[:60]!r}")

@@ -6,13 +6,14 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['COLOURS', 'GREY', 'new_grid', 'new_axes', 'label_points']
+__all__ = ['COLOURS', 'GREY', 'new_grid', 'new_axes', 'label_points', 'plot_bars']
 
 # %% ../../nbs/library/display/style.ipynb #ed08d5c0
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
 # %% ../../nbs/library/display/style.ipynb #b61e004f
@@ -64,3 +65,18 @@ def label_points(ax: Axes, labels: Iterable[str], points: Iterable[Any], size: f
                 taken.append(box)
                 break
             text.remove()
+
+# %% ../../nbs/library/display/style.ipynb #ff7ae99a
+def plot_bars(figures: pd.DataFrame, y: str, margins: pd.DataFrame | None = None, ax: Axes | None = None) -> Axes:
+    """A group of bars for each row of `figures`, and a colour for each column."""
+    ax, width = new_axes(str(figures.index.name or ""), y, ax=ax, size=(6.8, 3.2)), 0.8 / figures.shape[1]
+    for place, (name, column) in enumerate(figures.items()):
+        errors = None if margins is None else margins[name].reindex(figures.index).fillna(0)
+        ax.bar(
+            [row - 0.4 + width * (place + 0.5) for row in range(len(figures))], column, width, yerr=errors, label=name
+        )
+    ax.set_xticks(range(len(figures)), map(str, figures.index), parse_math=False)
+    ax.grid(False, axis="x")
+    if figures.shape[1] > 1:
+        ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    return ax

@@ -78,7 +78,7 @@ class InputFile:
 
 # %% ../../nbs/library/io/files.ipynb #dbf7761e
 def _is_clutter(name: str) -> bool:
-    parts = name.lower().split("/")
+    parts = PurePosixPath(name.lower()).parts
     return any(part.startswith((".", "~$")) or part in ("__macosx", "thumbs.db", "desktop.ini") for part in parts)
 
 
@@ -110,11 +110,11 @@ def find_files(source: Source | InputFile) -> list[InputFile]:
         raise FileNotFoundError("The name of the input is empty.")
     data_set = find_data_set(source)
     files = []
-    for name, path in _paths(source).items():
+    for name, path in (paths := _paths(source)).items():
         if path.suffix.lower() == ".zip":
-            archive = open_archive(path, str(path))
+            archive, folder = open_archive(path, str(path)), PurePosixPath(name[:-4] if len(paths) > 1 else "")
             members = sorted(m for m in archive.namelist() if not m.endswith("/") and not _is_clutter(m))
-            files += [InputFile(path, member, archive, member) for member in members]
+            files += [InputFile(path, str(folder / member), archive, member) for member in members]
         else:
             files.append(InputFile(path, name, encoding=data_set.options.get("encoding") if data_set else None))
     if not files:

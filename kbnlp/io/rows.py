@@ -23,7 +23,7 @@ MAX_CELL_CHARACTERS = 20_000_000
 FORMULA_LIKE = re.compile(r"'*\s*(?![+-][\d.,]+$)[=+@-]")  # what `write_table` puts an apostrophe before
 
 # %% ../../nbs/library/io/rows.ipynb #f1ecd1bd
-def delimited_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+def delimited_rows(lines: Iterable[str], separator: str, name: str = "The table") -> Iterator[Row]:
     """The rows in `lines`, split at `separator`."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     source = iter(lines)
@@ -35,24 +35,35 @@ def delimited_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
             record.append(line)
             yield line
 
-    number = 1
-    while True:
-        record.clear()
+    def parse(lines: Iterable[str]) -> list[str] | None:
         try:
-            cells = next(csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=True))
-            stray_quote = (
-                separator == "\t" and len(record) > 1 and all(line.count("\t") >= len(cells) - 1 > 0 for line in record)
-            )
-        except StopIteration:
-            return
+            return next(csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True), [])
         except csv.Error:
-            stray_quote = True
-        if stray_quote:
+            return None
+
+    number, padding = 1, re.compile(rf'(?<=") +(?={re.escape(separator)}|$)')
+    while (cells := parse(feed())) or record:
+        if cells is None:  # Perhaps there is only a space after a closing quote.
+            cells = parse(padding.sub("", line) for line in record)
+        if cells is None and len(record) > 1 and separator != "\t":
+            raise ValueError(
+                f"{name}, line {number} opens a quotation that is not closed properly. Write a quote inside a quoted "
+                "cell twice."
+            )
+        stray = (
+            cells
+            and separator == "\t"
+            and len(record) > 1
+            and all(line.count("\t") >= len(cells) - 1 > 0 for line in record)
+        )
+        if cells is None or stray:
             cells = record[0].split(separator)
             put_back.extendleft(reversed(record[1:]))
+            del record[1:]
         cells = [cell.strip() for cell in cells]
         yield number, [cell[1:] if cell[:1] == "'" and FORMULA_LIKE.match(cell) else cell for cell in cells]
-        number += 1 if stray_quote else len(record)
+        number += len(record)
+        record.clear()
 
 # %% ../../nbs/library/io/rows.ipynb #c293cbd6
 def cell_text(value: Any) -> str:

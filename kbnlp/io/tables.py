@@ -6,13 +6,14 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['WORKBOOKS', 'JSON_LINES', 'TABLES', 'MAX_TABLE_CELLS', 'column_key', 'Table', 'to_numbers', 'read_table']
+__all__ = ['WORKBOOKS', 'JSON_LINES', 'TABLES', 'MAX_TABLE_CELLS', 'Judge', 'column_key', 'Table', 'to_numbers', 'read_table']
 
 # %% ../../nbs/library/io/tables.ipynb #6a3178c5
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,8 @@ JSON_LINES = (".jsonl", ".ndjson")
 TABLES = (".csv", ".tsv", ".tab", *WORKBOOKS, *JSON_LINES)
 MAX_TABLE_CELLS = 100_000_000
 
-# %% ../../nbs/library/io/tables.ipynb #142c7fe7
+# %% ../../nbs/library/io/tables.ipynb #ffc7812b
+@lru_cache(4096)
 def column_key(name: str) -> str:
     """What is left of a column's name when case, spacing and underscores don't count."""
     return re.sub(r"[\s_]+", " ", nfc(name)).strip().casefold()
@@ -40,23 +42,42 @@ def _width(cells: list[str]) -> int:
     return max((place + 1 for place, cell in enumerate(cells) if cell), default=0)
 
 
-def _find_header(rows: list[Row], wanted: Sequence[str]) -> tuple[tuple[int, float, int], int]:
+def _find_header(rows: list[Row], wanted: Sequence[str], optional: Sequence[str]) -> tuple[tuple[int, float, int], int]:
     """How much `rows` look like the wanted table, and which of them is its header."""
     if not rows:
         return (-1, 0, 0), 0
-    keys = {column_key(name) for name in wanted}
-    filled = [sum(map(bool, cells)) for _, cells in rows]
-    usual = max(Counter(filled).most_common(), key=lambda item: (item[1], item[0]))[0]
-    found = [len(keys & {column_key(cell) for cell in cells if len(cell) < 200}) for _, cells in rows]
+    widths, filled = [_width(cells) for _, cells in rows], [sum(map(bool, cells)) for _, cells in rows]
+    usual = max(Counter(widths).items(), key=lambda item: item[::-1])[0]
+    after_gap = [place > 0 and rows[place][0] > rows[place - 1][0] + 1 for place in range(len(rows))] + [False]
+
+    def names_in(place: int) -> int:
+        # Far down a list of one column, the word "name" is an entry and not a header.
+        may_head = place == 0 or filled[place] > 1 or (place < 3 and after_gap[place])
+        keys = {column_key(name) for name in [*wanted, *(optional if may_head else ())]}
+        return len(keys & {column_key(cell) for cell in rows[place][1] if len(cell) < 200})
+
+    def wide_enough(place: int) -> bool:
+        return filled[place] >= min(max(filled), usual, 2) and widths[place] >= usual - (not after_gap[place + 1])
+
+    found = list(map(names_in, range(len(rows))))
     candidates = [place for place in range(len(rows)) if found[place] == max(found)]
-    header = next((place for place in candidates if filled[place] >= max(usual - 1, min(usual, 2))), candidates[0])
-    if filled[header] == 1 and not max(found):  # A title, unless the table has one column.
-        header = next((p for p in range(1, len(rows[:5])) if rows[p][0] > rows[p - 1][0] + 1 and filled[p] > 1), header)
+    header = next(filter(wide_enough, candidates), candidates[0])
     width = len(rows[header][1])
     regular = sum(len(cells) == width for _, cells in rows[header:]) / len(rows) if width > 1 else 0
     return (max(found), regular, width), header
 
-# %% ../../nbs/library/io/tables.ipynb #4a5647c2
+# %% ../../nbs/library/io/tables.ipynb #787084f4
+Judge = Callable[[list[Row]], tuple[tuple[int, float, int], int]]
+
+
+def _head(rows: Iterable[Row]) -> list[Row]:
+    """The first rows that aren't empty, as far as they can be read."""
+    head: list[Row] = []
+    with suppress(ValueError):
+        head.extend(islice((row for row in rows if any(row[1])), 60))
+    return head
+
+
 class Table:
     """One file's table, read a row at a time. Iterating gives each row's line number and cells.
 
@@ -73,41 +94,54 @@ class Table:
         optional: Sequence[str] = (),
     ):
         self.file, self._lines = file, partial(read_lines, file, encoding)
-        self._separator, self._skip = "", 0
+        self.separator, self._skip = "", 0
         if file.suffix in JSON_LINES:
             records = (record for _, record in json_records(self._lines(), file))
             names = list({column_key(key): key for record in records for key in record}.values())
         else:
-            names = self._choose_layout([*wanted, *optional], sheet, header)
+            judge = partial(_find_header, wanted=wanted, optional=optional)
+            rows = self._choose_sheet(judge, sheet) if file.suffix in WORKBOOKS else self._choose_separator(judge)
+            self._skip, names = rows[judge(rows)[1]] if rows and not header else (0, list(header or []))
+            if not header and rows:
+                names = names[: max(_width(cells) for _, cells in rows if len(cells) <= len(names))]
         if not names:
             raise ValueError(f"{file} is empty.")
         self.columns = [name or f"column {place + 1}" for place, name in enumerate(names)]
         for name in wanted:
             self.place(name)
 
-    def _choose_layout(self, wanted: Sequence[str], sheet: str | None, header: Sequence[str] | None) -> list[str]:
-        """Settle the sheet or separator and the rows to skip, and return the column names."""
-        layouts: dict[str, Iterable[Row]]
-        if self.file.suffix in WORKBOOKS:
-            layouts = dict(workbook_rows(self.file))
-            if sheet is not None:
-                check_choice(f"sheet in {self.file} called", sheet, layouts)
-                layouts = {sheet: layouts[sheet]}
-        else:
-            head = list(islice(self._lines(), 2000))
-            separators = ",;\t|" if self.file.suffix == ".csv" else "\t,;|"
-            layouts = {separator: delimited_rows(head, separator) for separator in separators}
-        heads = {key: list(islice((row for row in rows if any(row[1])), 60)) for key, rows in layouts.items()}
-        fits = {key: _find_header(rows, wanted) for key, rows in heads.items()}
-        if self.file.suffix in WORKBOOKS:
-            best = max(fits, key=lambda key: fits[key][0][0])
-            self._sheet = layouts[best]
-        else:
-            self._separator = best = max(fits, key=lambda key: fits[key][0])
-        if header or not heads[best]:
-            return list(header or [])
-        self._skip, names = heads[best][fits[best][1]]
-        return names[: max(_width(cells) for _, cells in heads[best] if len(cells) <= len(names))]
+    def _choose_sheet(self, judge: Judge, sheet: str | None) -> list[Row]:
+        """Settle which sheet to read, and return its first rows."""
+        sheets = workbook_rows(self.file)
+        if sheet:
+            check_choice(f"sheet in {self.file} called", sheet, sheets)
+        found = {name: judge(_head(sheets[name]))[0][0] for name in ([sheet] if sheet else sheets)}
+        best = [name for name in found if found[name] == max(found.values())]
+        if len(best) > 1 and found[best[0]] > 0:
+            raise ValueError(
+                f"{self.file} has these columns in the sheets {', '.join(best)}. Name one with the `sheet` option, or "
+                "save it on its own."
+            )
+        self._sheet = sheets[best[0]]
+        return _head(self._sheet)
+
+    def _choose_separator(self, judge: Judge) -> list[Row]:
+        """Settle the separator, and return the first rows."""
+        lines, by_tabs = list(islice(self._lines(), 2000)), self.file.suffix in (".tsv", ".tab")
+        heads = {mark: _head(delimited_rows(lines, mark)) for mark in ("\t,;|" if by_tabs else ",;\t|")}
+        self.separator = max(heads, key=lambda mark: judge(heads[mark])[0])
+        rows, ((found, _, _), header) = heads[self.separator], judge(heads[self.separator])
+        # One word, and then lines whose commas are punctuation: that is a single column, not a title.
+        prose = (
+            header
+            and rows[1][0] == 2
+            and self.separator not in lines[0]
+            and (by_tabs or f"{self.separator} " in lines[rows[header][0] - 1])
+        )
+        if prose and not found and self.separator != "\t":
+            self.separator = "\0"
+            return _head(delimited_rows(lines, self.separator))
+        return rows
 
     def place(self, name: str) -> int:
         """The position of a column, whatever the case or spacing of its name."""
@@ -126,16 +160,22 @@ class Table:
 
     def _rows(self) -> Iterable[Row]:
         if self.file.suffix in JSON_LINES:
-            keys = [column_key(column) for column in self.columns]
-            records = ((n, {column_key(k): v for k, v in r.items()}) for n, r in json_records(self._lines(), self.file))
-            return ((number, [cell_text(record.get(key)) for key in keys]) for number, record in records)
-        if not self._separator:
+            return ((number, self._cells(record)) for number, record in json_records(self._lines(), self.file))
+        if not self.separator:
             return self._sheet
-        return delimited_rows(self._lines(), self._separator if len(self.columns) > 1 or self._padded() else "\0")
+        return delimited_rows(
+            self._lines(), self.separator if len(self.columns) > 1 or self._padded() else "\0", str(self.file)
+        )
+
+    def _cells(self, record: dict[str, object]) -> list[str]:
+        values = {column_key(key): value for key, value in record.items()}
+        if len(values) < len(record):
+            raise ValueError(f"{self.file} has keys that differ only in case or spacing: {', '.join(record)}.")
+        return [cell_text(values.get(column_key(column))) for column in self.columns]
 
     def _padded(self) -> bool:
         """Whether a one-column table was saved with empty columns beside it."""
-        return bool(self._skip) and self._separator in next(islice(self._lines(), self._skip - 1, None))
+        return bool(self._skip) and self.separator in next(islice(self._lines(), self._skip - 1, None))
 
     def __iter__(self) -> Iterator[Row]:
         width = len(self.columns)
@@ -154,8 +194,10 @@ def _number_pattern(decimal: str) -> re.Pattern[str]:
     return re.compile(rf"[+-]?(?=.*\d){whole}(?:{point}\d*)?(?:[eE][+-]?\d+)?")
 
 
-def to_numbers(cells: Iterable[str], what: str = "the column", decimal: str | None = None) -> list[float]:
-    """A column of text as numbers. An empty cell is NaN."""
+def to_numbers(
+    cells: Iterable[str], what: str = "the column", decimal: str | None = None, doubt: str = ","
+) -> list[float]:
+    """A column of text as numbers. An empty cell is NaN. The marks in `doubt` may be separating thousands."""
     texts = [cell.strip().replace("−", "-") for cell in cells]
     patterns = {mark: _number_pattern(mark) for mark in decimal or ".,"}
     misfits = {
@@ -167,7 +209,7 @@ def to_numbers(cells: Iterable[str], what: str = "the column", decimal: str | No
         raise ValueError(
             f"In {what}, {example!r} is not a number." if example else f"{what} mixes decimal points and commas."
         )
-    if len(marks) == 2 and (doubtful := next((text for text in texts if "," in text), None)):
+    if len(marks) == 2 and (doubtful := next((text for text in texts if set(doubt) & set(text)), None)):
         raise ValueError(f"In {what}, {doubtful!r} can be read two ways. Set the `decimal` option to ',' or '.'.")
     return [float(re.sub(rf"[^\d{marks[0]}eE+-]", "", text).replace(",", ".") or "nan") for text in texts]
 
@@ -187,6 +229,7 @@ def read_table(
     import pandas as pd
 
     check_choice("decimal mark", decimal, [None, ".", ","])
+    columns, numbers = ([names] if isinstance(names, str) else names for names in (columns, numbers))
     data_set = find_data_set(source)
     header = header or (data_set.options.get("header") if data_set else None)
     frames = []
@@ -199,6 +242,8 @@ def read_table(
         names = [spelling.get(place, name) for place, name in enumerate(table.columns)]
         frame = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="line"), names, dtype=str)
         for name in numbers:
-            frame[name] = to_numbers(frame[name], f"column {name!r} of {file}", decimal)
+            frame[name] = to_numbers(
+                frame[name], f"column {name!r} of {file}", decimal, ",." if table.separator == ";" else ","
+            )
         frames.append(frame)
     return pd.concat(frames) if len(frames) > 1 else frames[0]

@@ -5,9 +5,11 @@
 # %% auto #0
 __all__ = ['read_terms']
 
-# %% ../../nbs/library/io/terms.ipynb #a9a663eb
+# %% ../../nbs/library/io/terms.ipynb #5b660fc0
 import os
+import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from .files import Source, find_files
 from .tables import TABLES, Table
@@ -19,7 +21,7 @@ def read_terms(source: Source | Iterable[str], encoding: str | None = None) -> l
     terms: list[str] = []
     for file in find_files(source) if isinstance(source, str | os.PathLike) else ():
         if file.suffix not in TABLES:
-            terms += [line for line in read_lines(file, encoding) if not line.startswith((";", "# "))]
+            terms += [line for line in read_lines(file, encoding) if not re.match(r";[;\s]|;$|# ", line)]
             continue
         table = Table(file, encoding=encoding, optional=_COLUMNS)
         name = next(filter(table.has, _COLUMNS), None)
@@ -28,7 +30,11 @@ def read_terms(source: Source | Iterable[str], encoding: str | None = None) -> l
         place = table.place(name or "term") if len(table.columns) > 1 else 0
         terms += [cells[place] for _, cells in table]
     if not isinstance(source, str | os.PathLike):
-        terms = [nfc(term) for term in source]
+        terms = [
+            term
+            for item in source
+            for term in ([nfc(item)] if isinstance(item, str) else read_terms(Path(item), encoding))
+        ]
     return list(dict.fromkeys(filter(None, (" ".join(term.split()) for term in terms))))
 
 

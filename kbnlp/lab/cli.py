@@ -16,6 +16,7 @@ from collections.abc import Sequence
 import kbnlp
 from ..io import check_choice, data_sets, find_data_set
 from .experiments import list_experiments
+from .jobs import add_jobs
 from .records import Run
 from .reproduction import find_reports, reproduce_one
 from .runs import run
@@ -46,7 +47,10 @@ def _run(args: argparse.Namespace) -> None:
 
 def _sweep(args: argparse.Namespace) -> None:
     texts = _assignments(args.parameter)
-    grid = {name: next(csv.reader([text], skipinitialspace=True)) or [""] for name, text in texts.items()}
+    grid = {
+        name: [value for row in csv.reader(text.splitlines(), skipinitialspace=True) for value in row] or [""]
+        for name, text in texts.items()
+    }
     cluster = {"scheduler": args.scheduler, "workers": args.workers}
     _announce(sweep(args.experiment, grid, seeds=args.seeds, output=args.output, publish=args.publish, **cluster))
 
@@ -110,6 +114,7 @@ def make_parser() -> argparse.ArgumentParser:
     reproducing = command("reproduce", _reproduce, "rerun reports, and fail if a figure moved")
     reproducing.add_argument("reports", nargs="*", metavar="REPORT", help="default: all under reports/")
     command("data", _data, "list the data sets, or fetch some").add_argument("names", nargs="*", metavar="NAME")
+    add_jobs(command)
     return parser
 
 # %% ../../nbs/library/lab/cli.ipynb #431a00b9

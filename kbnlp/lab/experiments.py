@@ -111,9 +111,14 @@ class Experiment:
         """The values that aren't the defaults."""
         return {name: value for name, value in values.items() if value != self.parameters[name].default}
 
+    def _is_input(self, name: str, value: Any) -> bool:
+        """A text that names a file, such as a list of stop words, counts as an input too."""
+        path_like = isinstance(value, str) and "." in value and len(value) < 250
+        return self.parameters[name].kind == "Input" or (path_like and Path(value).is_file())
+
     def inputs(self, values: Mapping[str, Any]) -> list[str]:
         """The files and data sets that the values name."""
-        named = [value for name, value in values.items() if self.parameters[name].kind == "Input"]
+        named = [value for name, value in values.items() if self._is_input(name, value)]
         return [source for value in named for source in (value if isinstance(value, list) else [value]) if source]
 
     def with_inputs(self, values: Mapping[str, Any], rename: Callable[[str], str]) -> dict[str, Any]:
@@ -122,9 +127,7 @@ class Experiment:
         def renamed(value: Any) -> Any:
             return list(map(renamed, value)) if isinstance(value, list) else value and rename(value)
 
-        return {
-            name: renamed(value) if self.parameters[name].kind == "Input" else value for name, value in values.items()
-        }
+        return {name: renamed(value) if self._is_input(name, value) else value for name, value in values.items()}
 
     def __repr__(self) -> str:
         return f"<Experiment {self.name}: {self.title}>"

@@ -88,7 +88,8 @@ def make_label(changed: Mapping[str, Any], identity: str) -> str:
     words = re.sub(
         r"[^\w.+=,-]+", "_", ",".join(f"{name}={brief(value)}" for name, value in changed.items()), flags=re.ASCII
     )
-    return f"{words[:60]}-{identity[:8]}" if changed else "default"
+    brief_words = words if len(words) <= 50 else words[:51].rpartition(",")[0] or words[:50]
+    return f"{brief_words}-{identity[:8]}" if changed else "default"
 
 # %% ../../nbs/library/lab/records.ipynb #1d5d69a8
 def holds(folder: Path, identity: str) -> Run | None:

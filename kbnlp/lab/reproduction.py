@@ -70,7 +70,9 @@ def reproduce_one(report: Run) -> Reproduction:
 def find_reports(paths: Iterable[Source]) -> Iterator[Run]:
     """The runs that `paths` name, or that lie in the folders they name."""
     for path in map(Path, paths):
-        found = [path] if path.is_file() or (path / "run.json").exists() else sorted(path.rglob("run.json"))
+        found = [path] if path.is_file() else sorted(path.rglob("run.json"))
+        swept = [record.parent / "runs" for record in found if "grid" in Run.open(record).record]
+        found = [record for record in found if not any(map(record.is_relative_to, swept))]
         if not found:
             raise FileNotFoundError(f"There is no report in {path}.")
         yield from map(Run.open, found)

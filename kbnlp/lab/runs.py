@@ -36,7 +36,7 @@ class Plan:
 
     @property
     def identity(self) -> str:
-        return digest([portable(self.experiment.source), self.experiment.changed(self.values), self.inputs])
+        return digest([portable(self.experiment.source), self.values, self.inputs])
 
     @property
     def label(self) -> str:

@@ -116,7 +116,8 @@ def sweep(
     plans = [Plan.make(found, dict(zip(axes, point, strict=True)), hash_of) for point in product(*axes.values())]
     inputs = {source: value for plan in plans for source, value in plan.inputs.items()}
     identity, code = digest(sorted(plan.identity for plan in plans)), code_hash(found)
-    label = "sweep-" + make_label({name: values for name, values in axes.items() if name != "seed"}, identity)
+    varied_first = sorted(axes.items(), key=lambda axis: len(axis[1]) == 1)
+    label = "sweep-" + make_label({name: values for name, values in varied_first if name != "seed"}, identity)
     folder = choose_folder(found.name, label, identity, output, publish)
 
     with atomic_folder(folder) as draft:

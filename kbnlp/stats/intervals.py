@@ -6,6 +6,7 @@
 __all__ = ['bootstrap', 'percentile_interval', 'mean_interval', 'paired_comparisons']
 
 # %% ../../nbs/library/stats/intervals.ipynb #24f4edad
+import warnings
 from collections.abc import Callable
 from itertools import combinations
 
@@ -47,7 +48,8 @@ def paired_comparisons(scores: pd.DataFrame) -> pd.DataFrame:
         a, b = scores[[first, second]].dropna().to_numpy().T
         if len(a):
             varies = np.ptp(b - a) > 1e-12
-            pvalue = pingouin.ttest(b, a, paired=True).filter(regex="^p.val").iloc[0, 0] if varies else np.nan
+            with warnings.catch_warnings(action="ignore"):  # about its Bayes factor, which we don't use
+                pvalue = pingouin.ttest(b, a, paired=True).filter(regex="^p.val").iloc[0, 0] if varies else np.nan
             rows.append((first, second, *mean_interval(b - a), pvalue))
     table = pd.DataFrame(rows, columns=["from", "to", "change", "low", "high", "pvalue"])
     if table["pvalue"].notna().any():

@@ -11,6 +11,7 @@ __all__ = ['Benchmark', 'benchmark_name', 'RatedPairs', 'WordPairs', 'Analogies'
 # %% ../../nbs/library/vectors/benchmarks.ipynb #d50be66c
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -73,35 +74,44 @@ class RatedPairs(Benchmark):
             return np.vecdot(x, y) / np.sqrt(np.vecdot(x, x) * np.vecdot(y, y))
 
 
-def _rated_rows(file: InputFile) -> list[tuple[int, list[str]]]:
-    """The rows from the first that ends in a number, under the separator that gives most such rows."""
+_NUMBER = re.compile(r"[-+−.,]*\d[-+\d.,eE]*")
+_RATING = re.compile(r"(?i)score|rating|sim|mean|human")
+
+
+def _rated_rows(file: InputFile, encoding: str | None) -> Iterator[list[str]]:
+    """Two words and a rating from each row. Most such files have no header, and many are split by spaces."""
     if file.suffix in WORKBOOKS:
         layouts = list(workbook_rows(file).values())
     else:
-        lines = list(read_lines(file))
+        lines = [line.replace('"', "") for line in read_lines(file, encoding)]
         layouts = [list(delimited_rows(lines, separator)) for separator in "\t;,| "]
-    layouts = [[(n, cells) for n, cells in rows if any(cells) and not cells[0].startswith("# ")] for rows in layouts]
-    rated = [
-        [len(cells) > 2 and bool(re.fullmatch(r"[-+−.,]*\d[-+\d.,eE]*", cells[2])) for _, cells in rows]
+    layouts = [
+        [(n, list(filter(None, cells))) for n, cells in rows if any(cells) and cells[0][:2].strip() != "#"]
         for rows in layouts
     ]
+    rated = [[any(map(_NUMBER.fullmatch, cells[2:])) for _, cells in rows] for rows in layouts]
     rows, flags = max(zip(layouts, rated, strict=True), key=lambda layout: sum(layout[1]))
-    start = flags.index(True) if any(flags) else 0
-    if not rows or not all(flags[start:]):
-        line = rows[flags.index(False, start)][0] if rows else 1
-        raise ValueError(f"{file}, line {line} should hold two words and a rating.")
-    return rows[start:]
+    if not any(flags):
+        raise ValueError(f"{file} should hold two words and a rating on each line.")
+    start = flags.index(True)
+    header = rows[start - 1][1] if start and len(rows[start - 1][1]) > 3 else ["", "", "score"]
+    column = next((place for place in range(2, len(header)) if _RATING.search(header[place])), None)
+    for number, cells in rows[start:]:
+        if column is None or len(cells) > len(header):
+            raise ValueError(
+                f"{file}, line {number} has more than two words and a rating. Head the rating's column `score`."
+            )
+        if len(cells) > column and cells[column].lower() not in ("na", "nan"):
+            yield [cells[0].lower(), cells[1].lower(), cells[column]]
 
 
 class WordPairs(RatedPairs):
-    """A file with two words and a rating on each line."""
+    """A file with two words and a rating on each line. Pairs with no rating are left out."""
 
-    def __init__(self, source: Source | InputFile):
+    def __init__(self, source: Source | InputFile, encoding: str | None = None, decimal: str | None = None):
         file, self.name = find_file(source), benchmark_name(source)
-        first, second, ratings = zip(
-            *([cell.lower() for cell in cells[:3]] for _, cells in _rated_rows(file)), strict=True
-        )
-        self.items = pd.DataFrame({"first": first, "second": second, "score": to_numbers(ratings, str(file))})
+        self.items = pd.DataFrame(_rated_rows(file, encoding), columns=["first", "second", "score"])
+        self.items["score"] = to_numbers(self.items["score"], str(file), decimal)
 
     def covered(self, vectors: KeyedVectors) -> np.ndarray:
         return _all_known(vectors, self.items[["first", "second"]])

@@ -17,6 +17,7 @@ import pandas as pd
 
 from ..corpus import EncodedCorpus
 from ..display import label_points, new_axes, new_grid
+from .method import check_company
 from .training import make_method
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ def train_each(
     corpus: EncodedCorpus, methods: Iterable[str], **settings: Any
 ) -> tuple[dict[str, KeyedVectors], pd.Series]:
     """Each method's vectors, and the processor seconds that they took."""
+    check_company(corpus)
     vectors, seconds = {}, {}
     for name, method in {name: make_method(name, **settings) for name in methods}.items():
         started = time.process_time()

@@ -11,7 +11,7 @@ __all__ = ['save_vectors', 'load_vectors', 'vectors_to_spacy']
 # %% ../../nbs/library/vectors/files.ipynb #9f690f62
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,17 +48,23 @@ def save_vectors(vectors: KeyedVectors, path: Source, header: bool = True) -> No
             values = vector.astype("<f4").tobytes() if suffix == ".bin" else (numbers % tuple(vector.tolist())).encode()
             file.write(b"%s %s\n" % (str(word).translate(_ESCAPE_TABLE).encode(), values))
 
-# %% ../../nbs/library/vectors/files.ipynb #ddf579bc
+# %% ../../nbs/library/vectors/files.ipynb #cdc9417c
+_NUMBER = re.compile(r"[-+]?(?:[\d.,]+(?:[eE][-+]?\d+)?|nan|inf)")
+
+
 def _text_entries(file: InputFile, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
     lines = (
-        (n, line.replace("\t", " ").rstrip(" \n"))
+        (n, line.replace("\t", " ").strip(" \n"))
         for n, line in enumerate(read_lines(file, encoding), 1)
         if line.strip()
     )
     head = list(islice(lines, 20))
     header = re.fullmatch(r"(\d+) +(\d+)", head[0][1]) if head else None
-    dim = int(header[2]) if header else min((line.count(" ") for _, line in head), default=0)
-    found = 0
+    widths = [len(list(takewhile(_NUMBER.fullmatch, line.split(" ")[:0:-1]))) for _, line in head[bool(header) :]]
+    dim, found = max(widths, key=widths.count, default=0), 0
+    if header and dim > int(header[2]):
+        raise ValueError(f"{file} should have {header[2]} numbers on each line, but has {dim}.")
+    dim = int(header[2]) if header else dim
     for found, (number, line) in enumerate(chain(head[bool(header) :], lines), 1):  # noqa: B007
         word, *values = line.rsplit(" ", dim)
         try:
@@ -78,17 +84,23 @@ def _binary_entries(file: InputFile, encoding: str | None) -> Iterator[tuple[str
     with file.open() as stream:
         if not (header := re.fullmatch(rb"(\d+) (\d{1,5})\s*", stream.readline(40))):
             raise ValueError(f"{file} is not in word2vec's binary format. For fastText, use the .vec file.")
-        entry, buffer, start = re.compile(rb"\n?([^ ]{0,2000}) (.{%d})" % (4 * int(header[2])), re.DOTALL), b"", 0
+        entry, buffer, start = re.compile(rb"\n?([^ \n]{0,2000}) (.{%d})" % (4 * int(header[2])), re.DOTALL), b"", 0
         for _ in range(int(header[1])):
             if not (match := entry.match(buffer, start)):
                 buffer = buffer[start:] + stream.read(2**20)
                 if not (match := entry.match(buffer)):
-                    raise ValueError(f"{file} ends before its {int(header[1])} words do. It may have been cut short.")
+                    raise ValueError(
+                        f"{file} ends before its {int(header[1])} words do. It may have been cut short, or be text."
+                    )
             start = match.end()
             try:
                 yield nfc(match[1].decode(encoding or "utf-8")), np.frombuffer(match[2], "<f4")
-            except UnicodeError:
-                raise ValueError(f"{file} holds words that are not UTF-8. Name their `encoding`.") from None
+            except (UnicodeError, LookupError):
+                raise ValueError(
+                    f"{file} holds words that are not {encoding or 'UTF-8'}. Name their `encoding`."
+                ) from None
+        if (buffer[start:] + stream.read(9)).strip():
+            raise ValueError(f"{file} goes on after its last word. If it is text, end its name in .txt.")
 
 # %% ../../nbs/library/vectors/files.ipynb #e6567a1f
 def _save_subwords(vectors: KeyedVectors, path: Source) -> None:

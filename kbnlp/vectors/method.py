@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Method', 'keyed_vectors', 'centred', 'unit_rows']
+__all__ = ['Method', 'check_company', 'keyed_vectors', 'centred', 'unit_rows']
 
 # %% ../../nbs/library/vectors/method.ipynb #c10c7492
 from abc import ABC, abstractmethod
@@ -41,6 +41,14 @@ class Method(ABC):
     @abstractmethod
     def train(self, corpus: EncodedCorpus) -> KeyedVectors:
         """A vector for each word of the vocabulary."""
+
+
+def check_company(corpus: EncodedCorpus) -> None:
+    """Raise a ValueError if no word has a neighbour, since there is then nothing to learn."""
+    if not any(len(words) > 1 for _, words in corpus.pieces()):
+        raise ValueError(
+            "No document has two words of the vocabulary. Pass texts, not single words, or lower min_count."
+        )
 
 
 def keyed_vectors(words: Sequence[str], matrix: np.ndarray, counts: np.ndarray | None = None) -> KeyedVectors:

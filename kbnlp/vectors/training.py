@@ -19,7 +19,7 @@ from .counts import CountVectors, PpmiVectors, TTestVectors
 from .documents import Doc2Vec
 from .gensim_methods import Cbow, FastText, HierarchicalSoftmax
 from .glove import GloVe
-from .method import Method
+from .method import Method, check_company
 from .skipgram import SkipGram
 
 if TYPE_CHECKING:
@@ -42,6 +42,10 @@ METHODS: dict[str, type[Method]] = {
 def make_method(name: str, **settings: Any) -> Method:
     """A method by name, with its settings checked. A setting of None keeps the method's default."""
     check_choice("method", name, METHODS)
+    if reading := settings.keys() & {"text", "id", "category", "encoding", "unit", "sheet"}:
+        raise ValueError(
+            f"{min(reading)} is an option for reading. Pass read_corpus(..., {min(reading)}=...) as the corpus."
+        )
     for setting in settings:
         check_choice(f"setting of {name} called", setting, [field.name for field in fields(METHODS[name])])
     return METHODS[name](**{setting: value for setting, value in settings.items() if value is not None})
@@ -71,4 +75,5 @@ def train_vectors(
     trainer = make_method(method, dim=dim, window=window, epochs=epochs, seed=seed, threads=threads, **settings)
     if not isinstance(corpus, EncodedCorpus):
         corpus = encode_corpus(corpus, min_count, stop_words=stop_words, phrases=phrases, tokenizer=tokenizer)
+    check_company(corpus)
     return trainer.train(corpus)
