@@ -20,7 +20,6 @@ dependencies:
   - scipy=1.18.1
   - spacy=3.8.16
   - spacy-model-en_core_web_sm=3.8.0
-  - python-crfsuite=0.9.12
   - requests=2.34.2
   - threadpoolctl=3.7.0
   - tqdm=4.70.1

@@ -20,8 +20,8 @@ def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def read_lines(source: Source | InputFile, encoding: str | None = None) -> Iterator[str]:
-    """The lines of a file, each with its line end, read as they are needed."""
+def read_lines(source: Source | InputFile, encoding: str | None = None, compose: bool = True) -> Iterator[str]:
+    """The lines of a file, each with its line end, read as they are needed. `compose=False` keeps offsets true."""
     file = find_file(source)
     encoding = encoding or file.encoding or "utf-8"
     not_text = (
@@ -39,7 +39,7 @@ def read_lines(source: Source | InputFile, encoding: str | None = None) -> Itera
                     raise ValueError(not_text)
                 if len(line) > MAX_DOCUMENT_CHARACTERS:
                     raise ValueError(f"{file} has a line of over {MAX_DOCUMENT_CHARACTERS:,} characters. Split it.")
-                yield nfc(line.removeprefix("\ufeff"))
+                yield (nfc if compose else str)(line.removeprefix("\ufeff"))
         except UnicodeError:
             raise ValueError(not_text) from None
 

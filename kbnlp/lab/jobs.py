@@ -5,8 +5,10 @@
 # %% auto #0
 __all__ = ['AddCommand', 'check_output', 'add_encoding', 'add_jobs']
 
-# %% ../../nbs/library/lab/jobs.ipynb #629d3054
+# %% ../../nbs/library/lab/jobs.ipynb #5aa0584a
 import argparse
+import json
+import sys
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
@@ -75,6 +77,23 @@ def _outliers(args: argparse.Namespace) -> None:
     small = "" if finder.thresholds else " The corpus is too small to say how high a score must be."
     print(f"{(table['flag'] != '').sum()} of {len(table)} sentences are flagged.{category}{small}")
 
+# %% ../../nbs/library/lab/jobs.ipynb #d274112b
+def _tag(args: argparse.Namespace) -> None:
+    from kbnlp.corpus import Corpus, read_corpus
+    from kbnlp.entities import tag_documents, write_tagged
+    from kbnlp.entities.recognizers import load_pipeline
+
+    check_output(args.output, [".jsonl", ".csv", ".tsv", ".xlsx", ".html"], *args.texts)
+    corpora = [
+        read_corpus(source, args.text, unit=args.unit, encoding=args.encoding, sheet=args.sheet)
+        for source in args.texts
+    ]
+    records = tag_documents(load_pipeline(args.model), Corpus([part for corpus in corpora for part in corpus.parts]))
+    if args.output:
+        write_tagged(records, args.output)
+    else:
+        sys.stdout.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
 # %% ../../nbs/library/lab/jobs.ipynb #e0613cb8
 def add_jobs(command: AddCommand) -> None:
     """Add these commands to the command line."""
@@ -100,4 +119,15 @@ def add_jobs(command: AddCommand) -> None:
     )
     job.add_argument("--save", metavar="DIR", help="save the fitted finder")
     job.add_argument("-o", "--output", help="a highlighted page (.html), or a table (.csv, .xlsx)")
+    add_encoding(job)
+
+    job = command("tag", _tag, "mark the entities in texts")
+    job.add_argument("model", metavar="MODEL", help="a saved pipeline's folder, or the name of one of spaCy's")
+    job.add_argument("texts", nargs="+", metavar="TEXT", help="files or folders")
+    job.add_argument("--text", metavar="COLUMN", help="the column of text, in a table")
+    job.add_argument("--sheet", help="the sheet, in a workbook")
+    job.add_argument(
+        "--unit", default="file", help="whether a text file is one document (file, the default) or one a line (line)"
+    )
+    job.add_argument("-o", "--output", help=".jsonl, .csv, .xlsx or .html (default: print JSON Lines)")
     add_encoding(job)
