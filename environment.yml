@@ -8,13 +8,17 @@ dependencies:
   # The library
   - defusedxml=0.7.1
   - gensim=4.4.0
+  - huggingface_hub=1.32.0
   - matplotlib-base=3.11.2
+  - networkx=3.7
   - numba=0.68.0
   - numpy=2.5.4
   - pandas=3.0.6
   - pingouin=0.7.0
   - pooch=1.9.0
   - python-calamine=0.6.1
+  - rapidfuzz=3.14.6
+  - rdflib=7.6.0
   - regex=2026.9.29
   - scikit-learn=1.9.1
   - scipy=1.18.1
@@ -22,6 +26,7 @@ dependencies:
   - spacy-model-en_core_web_sm=3.8.0
   - requests=2.34.2
   - threadpoolctl=3.7.0
+  - tokenizers=0.23.3
   - tqdm=4.70.1
   - xlsxwriter=3.2.9
   # The lab
@@ -50,6 +55,7 @@ dependencies:
       - fastcore==1.14.5
       - ghapi==1.1.1
       - import-linter==2.18
+      - onnxruntime==1.32.0
       - rouge-score==0.1.2
       - wordfreq==3.1.1
       - -e .

@@ -119,6 +119,9 @@ def _of_runs(
 ) -> dict[str, np.ndarray]:
     content, length, last = 1 - batch.column("break")[:, 0], stop - first, stop - 1
     field = batch.nearby(batch.column("keyness")[:, 0] * content, 15) / (batch.nearby(content, 15) + 2)
+    affinity = batch.nearby(batch.column("affinity") * content[:, None], 15) / (
+        batch.nearby(content, 15)[:, None] + 0.1
+    )
     listed_near = (
         batch.nearby(batch.column("listed here"), 15)[last, label] - length * batch.column("listed here")[last, label]
     )
@@ -129,6 +132,7 @@ def _of_runs(
         "is listed otherwise": (batch.listed_length[first] == length) - is_listed,
         "in the field": field[last],
         "outside the field": (field[last] - 0.25).clip(max=0),
+        "among the label's words": affinity[last, label],
         "terms nearby": np.log1p(listed_near.clip(0)),
         "in a list with a term": in_list[last, label],
         "is abbreviated": batch.opens[stop] * batch.column("capitals")[np.minimum(stop + 1, len(content) - 1), 0],
@@ -170,6 +174,7 @@ def feature_names() -> list[str]:
         "is listed otherwise",
         "in the field",
         "outside the field",
+        "among the label's words",
         "terms nearby",
         "in a list with a term",
         "is abbreviated",

@@ -21,6 +21,7 @@ from .candidates import feature_names
 from .evidence import gather_evidence
 from .files import offsets_of, read_labelled
 from .judging import WEIGHTS_FILE, fit_weights, label_scales, truth_of
+from .pieces import Pieces
 from .recognizers import load_pipeline, read_docs
 from .scoring import relabel
 from .terms import TermMatcher, list_terms
@@ -53,12 +54,36 @@ def development_fields() -> Iterator[tuple[dict[str, Any], list[str], list[Doc]]
     )
 
 
+def _elsewhere(matcher: TermMatcher) -> tuple[list[str], list[Doc]]:
+    """Wikipedia articles that hardly use the terms, and some of their sentences, in which nothing is right."""
+    texts = [
+        each.text
+        for each in read_corpus("wikipedia/wiki_5[0-3]")
+        if len(matcher.find(Pieces(each.text))) < len(each.text) / 5000
+    ]
+    sentences = [sentence for text in texts for sentence in split_sentences(text)]
+    return texts, list(load_pipeline(None).pipe(sentences[:: len(sentences) // 1500]))
+
+
 def development_examples() -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """The features, scales and truth of each field's candidates: as they are, with tags, and with a short list."""
+    """The features, scales and truth of each field's candidates, under the conditions that users will bring."""
     blank, tagger = load_pipeline(None), load_pipeline("en_core_web_sm")
     for terms, texts, gold in development_fields():
-        for nlp, docs, step in (blank, gold, 1), (tagger, gold[:600], 1), (blank, gold[:600], 4):
-            evidence = gather_evidence(TermMatcher(list_terms(terms)[::step]), texts, "en", blank.Defaults.stop_words)
+        whole, short = TermMatcher(list_terms(terms)), TermMatcher(list_terms(terms)[::4])
+        conditions = [
+            (whole, texts, blank, gold),
+            (whole, texts, tagger, gold[:600]),
+            (short, texts, blank, gold[:600]),
+        ]
+        if "PER" not in terms:  # Names are everywhere. The other fields can be a small part of a mixed corpus.
+            others, negatives = _elsewhere(whole)
+            conditions += [
+                (whole, texts, blank, gold[:200] + negatives[::2]),
+                (whole, texts[::6] + others, blank, gold[:600] + negatives),
+            ]
+            conditions += [(short, texts[::6] + others, tagger, gold[:300] + negatives[::3])]
+        for matcher, corpus, nlp, docs in conditions:
+            evidence = gather_evidence(matcher, corpus, "en", blank.Defaults.stop_words)
             reading = read_docs(evidence, nlp, docs)
             truth = truth_of(reading, list(map(offsets_of, docs)), evidence.labels)
             yield reading.candidates.features, label_scales(evidence)[reading.candidates.label], truth

@@ -55,7 +55,8 @@ def _learn_spelling(heads: Sequence[set[str]], others: list[str]) -> np.ndarray:
     return weights
 
 # %% ../../nbs/library/entities/evidence.ipynb #f1ba519c
-_BEFORE_VERBS = "to can may will would could should must be been we they it which that who not also then often is are was were".split()
+_BEFORE_VERBS = "to can may will would could should must be been is are was were".split()
+_BEFORE_VERBS += "we they it which that who not also then often".split()
 _AFTER_VERBS = "the a an that this their its these to by it".split()
 _BEFORE_NOUNS = "the a an of this these in for with".split()
 
@@ -98,6 +99,14 @@ class _Counted:
         return self.count(weights=np.roll(np.isin(self.words, words)[self.numbers], -side))
 
 
+def _mentions_near(size: int, first: np.ndarray, stop: np.ndarray, reach: int = 150) -> np.ndarray:
+    """For each piece of the corpus, how full its surroundings are of mentions, from 0 to 1."""
+    edges = np.bincount((first - reach).clip(0), minlength=size + 1) - np.bincount(
+        (stop + reach).clip(max=size), minlength=size + 1
+    )
+    return np.minimum(edges.cumsum()[:size] / 3, 1)
+
+
 def _corpus_columns(corpus: _Counted, label_count: int) -> np.ndarray:
     """For each word and label, the values of `_FROM_CORPUS`."""
     counts, columns = corpus.count(), []
@@ -111,7 +120,8 @@ def _corpus_columns(corpus: _Counted, label_count: int) -> np.ndarray:
         expected = counts * len(first) / counts.sum()
         before, after = (np.log((corpus.count(places) + 1) / (expected + 1)) for places in (first - 1, stop))
         company = corpus.count(weights=np.roll(before[corpus.numbers], 1) + np.roll(after[corpus.numbers], -1))
-        ends = corpus.count(stop - 1)
+        ends, others = corpus.count(stop - 1), _mentions_near(len(corpus.numbers), first, stop)
+        affinity = (corpus.count(weights=others) + 0.5 * others.mean()) / (counts + 0.5)
         columns.append(
             [
                 counts,
@@ -122,6 +132,8 @@ def _corpus_columns(corpus: _Counted, label_count: int) -> np.ndarray:
                 after,
                 company / (counts + 2),
                 ends / (counts + 1),
+                affinity,
+                (corpus.count(weights=corpus.capitals) + 0.3) / (counts + 1),
             ]
         )
     return np.array(columns, np.float32).transpose(2, 0, 1)
@@ -136,6 +148,8 @@ _FROM_CORPUS = [
     "after",
     "company",  # how like a mention's its neighbours are
     "ends mentions",
+    "affinity",  # how often it is in a passage that has mentions
+    "capitalized",
 ]
 
 # %% ../../nbs/library/entities/evidence.ipynb #54136768
@@ -256,7 +270,8 @@ def gather_evidence(matcher: TermMatcher, texts: Iterable[str], language: str, s
         )
     commonest = [corpus.words[number] for number in np.argsort(-counts, kind="stable")[:20_000]]
     columns = _corpus_columns(corpus, len(labels))
-    unseen = np.broadcast_to(np.float32(0.4) * (np.array(_FROM_CORPUS) == "closes"), columns[:1].shape)
+    unseen = columns[counts <= np.percentile(counts, 10)].mean(axis=0, keepdims=True)
+    unseen[..., 0] = 0  # A word that the corpus lacks is taken to behave like its rarest ones.
     arrays = {
         "words": np.concatenate([columns, unseen]),
         "spelling": _learn_spelling(heads, commonest),

@@ -74,10 +74,11 @@ class Judge:
         likely = likely[np.argsort(-chances[likely], kind="stable")]
         texts = np.searchsorted(starts, found.first[likely], "right") - 1
         guesses: list[list[Mention]] = [[] for _ in reading.texts]
-        for text, first, stop, label in np.column_stack(
+        rows = np.column_stack(
             [texts, found.first[likely] - starts[texts], found.stop[likely] - starts[texts], found.label[likely]]
-        ).tolist():
-            guesses[text].append(Mention(first, stop, self.evidence.labels[label], listed=False))
+        )
+        for (text, first, stop, label), chance in zip(rows.tolist(), chances[likely].tolist(), strict=True):
+            guesses[text].append(Mention(first, stop, self.evidence.labels[label], listed=False, chance=chance))
         results = []
         for pieces, listed, guessed in zip(reading.texts, reading.listed, guesses, strict=True):
             known = {each[:2]: each for each in listed}

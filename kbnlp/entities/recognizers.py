@@ -11,7 +11,7 @@ __all__ = ['load_pipeline', 'has_pipeline', 'match_terms', 'read_docs', 'unlabel
 # %% ../../nbs/library/entities/recognizers.ipynb #32a53aa2
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -154,26 +154,33 @@ def train_recognizer(
 
 # %% ../../nbs/library/entities/recognizers.ipynb #3c5a30b6
 def suggest_terms(nlp: Language, corpus: CorpusLike, count: int | None = 100) -> pd.DataFrame:
-    """The terms that a recognizer finds in `corpus` and its list lacks, those in most documents first."""
+    """The terms that a recognizer finds in `corpus` and its list lacks, the surest first."""
     finder = nlp.pipeline[-1][1] if nlp.pipeline else None
     if not isinstance(finder, TermFinder) or finder.judge is None:
         raise ValueError("Suggestions need a pipeline from train_recognizer.")
-    rows, documents = [], enumerate(tracked(read_corpus(corpus), "Searching", "documents"))
-    parts = ((number, Pieces(text)) for number, document in documents for _, text in passages(document.text))
-    for batch in batches(parts, lambda part: len(part[1].keys)):
-        for (number, pieces), mentions in zip(batch, finder.find([pieces for _, pieces in batch]), strict=True):
-            for first, stop, label, _, listed in mentions:
-                if not listed:
-                    key = " ".join(pieces.keys[first:stop]).removesuffix("s")
-                    rows.append(
-                        (key, " ".join(pieces.text[slice(*pieces.offsets(first, stop))].split()), label, number)
-                    )
-    found = pd.DataFrame(rows, columns=["key", "term", "label", "document"]).groupby(["key", "label"], as_index=False)
-    table = found.agg(
+    documents, rows = read_corpus(corpus), []
+
+    def texts() -> Iterator[Pieces]:
+        return (
+            Pieces(text) for each in tracked(documents, "Searching", "documents") for _, text in passages(each.text)
+        )
+
+    for batch in batches(texts(), lambda pieces: len(pieces.keys)):
+        for pieces, mentions in zip(batch, finder.find(batch), strict=True):
+            for each in (each for each in mentions if not each.listed):
+                written = " ".join(pieces.text[slice(*pieces.offsets(each.first, each.stop))].split())
+                rows.append(
+                    (" ".join(pieces.keys[each.first : each.stop]).removesuffix("s"), written, each.label, each.chance)
+                )
+    found = pd.DataFrame(rows, columns=["key", "term", "label", "chance"])
+    counter = TermMatcher(Term(term, "", key) for key, term in dict.fromkeys(row[:2] for row in rows))
+    occurrences = Counter(each.id for pieces in texts() for each in counter.find(pieces))
+    table = found.groupby(["key", "label"], as_index=False).agg(
         term=("term", lambda terms: Counter(terms).most_common(1)[0][0]),
-        documents=("document", "nunique"),
         mentions=("term", "size"),
+        score=("chance", "sum"),
     )
-    return table.sort_values(["documents", "mentions"], ascending=False, ignore_index=True)[
-        ["term", "label", "documents", "mentions"]
+    table["score"] /= np.maximum(table["key"].map(occurrences), table["mentions"]) + 2
+    return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)[
+        ["term", "label", "mentions", "score"]
     ][:count]

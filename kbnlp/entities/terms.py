@@ -31,13 +31,14 @@ class Term(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """Pieces from `first` up to `stop` that name something. `listed` is false for a term that was only guessed."""
+    """Pieces from `first` up to `stop` that name something. One that isn't `listed` has a `chance` of being right."""
 
     first: int
     stop: int
     label: str
     id: str = ""
     listed: bool = True
+    chance: float = 1.0
 
 
 Terms = Mapping[str, Any] | Source

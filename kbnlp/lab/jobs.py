@@ -12,8 +12,9 @@ import sys
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from ..io import check_choice, write_table, write_text
+from ..io import check_choice, find_file, read_table, write_table, write_text
 
 AddCommand = Callable[[str, object, str], argparse.ArgumentParser]
 
@@ -94,6 +95,74 @@ def _tag(args: argparse.Namespace) -> None:
     else:
         sys.stdout.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
+# %% ../../nbs/library/lab/jobs.ipynb #59d9114f
+def _descriptions(args: argparse.Namespace, table: Any) -> Any:
+    from kbnlp.corpus import Wikipedia
+    from kbnlp.names.editing import tidy
+
+    names = list(map(tidy, table[args.column]))
+    texts = list(table.get(args.description_column or "description", [""] * len(table)))
+    known = {}
+    if args.descriptions:
+        listed = read_table(args.descriptions, ["name", "description"], encoding=args.encoding)
+        known = dict(zip(map(tidy, listed["name"]), listed["description"], strict=True))
+    if args.wikipedia:
+        missing = [name for name, text in zip(names, texts, strict=True) if name and not text and name not in known]
+        known |= {str(article.id): article.text for article in Wikipedia(args.wikipedia).articles(missing, intro=True)}
+    return [text or known.get(name, "") for name, text in zip(names, texts, strict=True)]
+
+
+def _normalize_table(args: argparse.Namespace, graph: Any) -> None:
+    wanted = [name for name in (args.column, args.description_column) if name]
+    table = read_table(args.names, wanted, optional=["name", "description"], encoding=args.encoding, sheet=args.sheet)
+    args.column = args.column or (table.columns[0] if table.shape[1] == 1 else "name")
+    check_choice("column of names (set it with --column) called", args.column, table.columns)
+    result = graph.normalize(table[args.column], _descriptions(args, table))
+    added = result.drop(columns="name").assign(score=result["score"].round(3), verdict="")
+    taken = {column.lower() for column in table.columns}
+    whole = table.reset_index(drop=True).join(
+        added.rename(columns=lambda name: f"kbnlp {name}" if name in taken else name)
+    )
+    if args.output:
+        write_table(whole, args.output)
+    else:
+        print(result[["name", "status", "entity", "score", "class"]].to_string(index=False, float_format="%.2f"))
+    counts = ", ".join(f"{(result['status'] == status).sum():,} {status}" for status in ("alias", "new", "review"))
+    print(f"{counts}, {result.attrs['skipped']:,} empty.")
+
+
+def _normalize(args: argparse.Namespace) -> None:
+    from kbnlp.names import EntityGraph
+    from kbnlp.names.exchange import EXPORTS
+
+    inputs = args.names, args.verdicts, args.known, args.descriptions, args.graph
+    check_output(args.output, EXPORTS[2:], *inputs)
+    check_output(args.export, EXPORTS, *inputs)
+    if not (args.names or args.verdicts or args.known or args.export or args.undo):
+        raise ValueError("Give a table of names, or one of --known, --verdicts, --undo and --export.")
+    for source in filter(None, inputs[:-1]):
+        find_file(source)
+    if not (exists := Path(args.graph).exists()) and not (args.names or args.known):
+        raise FileNotFoundError(f"There is no graph called {args.graph}.")
+    graph = EntityGraph(args.graph if exists or not args.dry_run else None, args.encoder, threshold=args.threshold)
+    if args.dry_run:
+        graph.store = graph.store.in_memory()
+    if args.undo:
+        print(f"Undid the last change ({graph.undo()}).")
+    with graph.store.batch("normalize"):  # If the output can't be written, the graph stays as it was.
+        if args.known:
+            graph.import_from(args.known, args.encoding)
+        if args.verdicts:
+            print(f"Applied {graph.apply_verdicts(args.verdicts, args.column, args.encoding):,} verdicts.")
+        if args.names:
+            _normalize_table(args, graph)
+        if args.export:
+            graph.export(args.export)
+    print(
+        f"The graph {'would have' if args.dry_run else 'has'} {len(graph):,} entities, and {len(graph.review()):,} "
+        "names to review."
+    )
+
 # %% ../../nbs/library/lab/jobs.ipynb #e0613cb8
 def add_jobs(command: AddCommand) -> None:
     """Add these commands to the command line."""
@@ -130,4 +199,27 @@ def add_jobs(command: AddCommand) -> None:
         "--unit", default="file", help="whether a text file is one document (file, the default) or one a line (line)"
     )
     job.add_argument("-o", "--output", help=".jsonl, .csv, .xlsx or .html (default: print JSON Lines)")
+    add_encoding(job)
+    _add_normalize(command)
+
+
+def _add_normalize(command: AddCommand) -> None:
+    job = command("normalize", _normalize, "file names in a graph of classes, entities and aliases")
+    job.add_argument("names", nargs="?", metavar="NAMES", help="a table of names")
+    job.add_argument("--graph", required=True, metavar="FILE", help="the graph's file, which is made if need be")
+    job.add_argument("-o", "--output", help="your table with the results added (.csv, .xlsx)")
+    job.add_argument("--column", help="the column of names (default: name, or the only one)")
+    job.add_argument("--sheet", help="the sheet, in a workbook")
+    job.add_argument("--description-column", metavar="COLUMN", help="default: description, if there is one")
+    job.add_argument("--descriptions", metavar="FILE", help="a table of name and description")
+    job.add_argument(
+        "--wikipedia", metavar="CONTACT", help="send undescribed names to Wikipedia, giving it your e-mail address"
+    )
+    job.add_argument("--known", metavar="FILE", help="first add entities known to be distinct (a table, or SKOS)")
+    job.add_argument("--verdicts", metavar="FILE", help="apply the verdict column of an earlier output")
+    job.add_argument("--undo", action="store_true", help="take back the last command's changes")
+    job.add_argument("--export", metavar="FILE", help="write the graph as .ttl, .graphml, .csv or .xlsx")
+    job.add_argument("--dry-run", action="store_true", help="leave the graph as it is")
+    job.add_argument("--encoder", default="minilm", help="minilm (the default), none, or a Hugging Face model")
+    job.add_argument("--threshold", type=float, help="the score from which a name is an alias")
     add_encoding(job)

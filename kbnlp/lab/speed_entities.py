@@ -41,7 +41,7 @@ def _labelling(texts: list[str], ours: bool) -> Work:
 
 def _training(texts: list[str]) -> Work:
     train_recognizer({"ML": _TERMS}, texts[:1])
-    return lambda: train_recognizer({"ML": _TERMS}, texts).pipe_names
+    return lambda: len(train_recognizer({"ML": _TERMS}, texts).pipe_names)
 
 
 def _tagging(texts: list[str], ours: bool) -> Work:

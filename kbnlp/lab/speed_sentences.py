@@ -6,6 +6,8 @@
 __all__ = ['long_text', 'time_sentences']
 
 # %% ../../nbs/library/lab/speed_sentences.ipynb #4d0f77d1
+from importlib import import_module
+
 import numpy as np
 
 from ..corpus import Document, read_corpus
@@ -54,9 +56,7 @@ def _summarizing(source: str, characters: int) -> Work:
 
 
 def _testing(test: str, rows: int) -> Work:
-    import pingouin
-
-    run = {"hz": henze_zirkler, "mardia": mardia, "pingouin": pingouin.multivariate_normality}[test]
+    run = {"hz": henze_zirkler, "mardia": mardia}.get(test) or import_module(test).multivariate_normality
     random = np.random.default_rng(0)
     run(random.normal(size=(1001, 50)))
     sample = random.normal(size=(rows, 50))

@@ -37,6 +37,15 @@ class Sample:
         return whiten(self.rows)
 
 
+def _repeated(rows: np.ndarray) -> np.ndarray:
+    """Whether each row equals an earlier one. Only rows that share their first value are compared in full."""
+    _, values, counts = np.unique(rows[:, 0], return_inverse=True, return_counts=True)
+    repeated = counts[values] > 1
+    suspects = np.flatnonzero(repeated)
+    repeated[suspects[np.unique(rows[suspects].view(f"V{rows.shape[1] * 8}"), return_index=True)[1]]] = False
+    return repeated
+
+
 def as_sample(x: ArrayLike | Sample, keep_repeats: bool = False) -> Sample:
     """Check a matrix with a row for each observation."""
     if isinstance(x, Sample):
@@ -51,12 +60,12 @@ def as_sample(x: ArrayLike | Sample, keep_repeats: bool = False) -> Sample:
     if not np.isfinite(rows).all():
         row, column = np.argwhere(~np.isfinite(rows))[0]
         raise ValueError(f"Row {row}, column {names[column]} is NaN or infinite. Leave such rows out.")
-    first = np.unique(rows.view(f"V{rows.shape[1] * 8}"), return_index=True)[1]
-    repeats = len(rows) - len(first)
-    rows = rows[np.sort(first)] if repeats and not keep_repeats else rows
-    if len(first) <= rows.shape[1] + 1:
+    repeated = _repeated(rows)
+    repeats, distinct = int(repeated.sum()), int((~repeated).sum())
+    rows = rows[~repeated] if repeats and not keep_repeats else rows
+    if distinct <= rows.shape[1] + 1:
         raise ValueError(
-            f"{rows.shape[1]} dimensions need at least {rows.shape[1] + 2} distinct rows, but there are {len(first)}."
+            f"{rows.shape[1]} dimensions need at least {rows.shape[1] + 2} distinct rows, but there are {distinct}."
         )
     if (constant := (rows == rows[0]).all(axis=0)).any():
         raise ValueError(f"Column {names[constant.argmax()]} is constant. Leave it out.")
