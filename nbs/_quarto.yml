@@ -12,6 +12,8 @@ website:
         contents: guides/*.ipynb
       - section: Library
         contents: library/**/*.ipynb
+      - section: Reports
+        contents: reports/**/*.ipynb
 
 format:
   html:

@@ -1,10 +1,12 @@
 """Build the manual in _docs/: the notebooks under nbs/, and the committed reports."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import nbformat
+import yaml
 
 SOURCE = Path("_proc")
 
@@ -15,10 +17,14 @@ def stage(notebook: Path, target: Path) -> None:
     page.cells = [cell for cell in page.cells if not cell.source.startswith(("#| default_exp", "#| hide"))]
     for cell in page.cells:
         cell.source = cell.source.removeprefix("#| export\n")
+        if notebook.parent.name == "nbs":  # The README's links to other files of the repository lead out of the site.
+            cell.source = re.sub(r"\[([^\]]+)\]\(\.\./[^)]+\)", r"\1", cell.source)
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("data", {}).get("text/plain") != ""]
     if notebook.parts[0] == "reports":
-        page.cells.insert(0, nbformat.v4.new_raw_cell("---\ncode-fold: true\n---"))
+        heading = {"subtitle": " / ".join(notebook.parts[1:3]), "code-fold": True}
+        heading["title"], _, page.cells[0].source = page.cells[0].source.removeprefix("# ").partition("\n")
+        page.cells.insert(0, nbformat.v4.new_raw_cell(f"---\n{yaml.safe_dump(heading)}---"))
     target.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(page, target)
 

@@ -88,8 +88,9 @@ class Transformer:
 
     def __init__(self, model: str, layer: int = -1):
         try:
-            import torch
-            import transformers
+            with warnings.catch_warnings(action="ignore"):  # In a notebook, they ask for widgets that we don't use.
+                import torch
+                import transformers
         except ImportError:
             raise ModuleNotFoundError(f"{model} needs the neural extra. Run: pip install torch transformers") from None
         transformers.logging.set_verbosity_error()
