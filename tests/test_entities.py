@@ -191,3 +191,16 @@ def test_the_tag_command(save, capsys):
     assert [main(["tag", "model", "<script>.txt", "-o", name]) for name in ("a.html", "a.csv")] == [0, 0]
     assert b"<script" not in Path("a.html").read_bytes().lower() and b"'=acid" in Path("a.csv").read_bytes()
     assert main(["tag", "en_core_web_xl", "<script>.txt"]) == 1 and "spacy download" in capsys.readouterr().err
+
+
+def test_citations_and_capitals():
+    nlp = match_terms({"A": ["neural network", "LDA", "CO", "mouse"], "B": ["Co"]})
+    copy = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    expected = [("neural network", "A"), ("LDA", "A"), ("CO", "A"), ("Co", "B"), ("mice", "A")]
+    for pipeline in nlp, copy:
+        assert [(e.text, e.label_) for e in pipeline("A neural network.[3] LDA+SVM, CO and Co in mice").ents] == expected
+
+
+def test_an_offset_inside_a_word_is_not_dropped_silently():
+    with pytest.raises(ValueError, match=r"Example 1: the offsets 0-3 \('hel'\)"):
+        write_labelled([("hello world", [(0, 3, "X")])], "a.jsonl")

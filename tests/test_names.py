@@ -226,3 +226,43 @@ def test_a_hugging_face_encoder_agrees_with_onnx():
 
 def test_company_floor(public):
     assert matching_scores(*benchmark_guesses(public("companies"), None))["F1"]["learned"] > 0.95
+
+
+@pytest.mark.parametrize(
+    ("known", "other"),
+    [
+        ("Super Bowl XXXII", "Super Bowl XXXIII"),
+        ("Python 3.1", "Python 1.3"),
+        ("Flat 2, 14 High Street", "Flat 14, 2 High Street"),
+        ("Route 66", "Route 66A"),
+        ("山西大学", "西山大学"),
+        ("Paris (Texas)", "Paris (France)"),
+        ("Acme Ltd", "Zebra Acme Foods Bakery"),
+    ],
+)
+def test_look_alikes_are_never_merged_unasked(known, other):
+    graph = EntityGraph(encoder=None)
+    graph.add([known])
+    assert graph.match([other])["status"][0] != "alias"
+
+
+def test_a_verdict_on_an_unseen_name_is_refused(save):
+    with pytest.raises(ValueError, match="never seen 'r2'"):
+        EntityGraph(encoder=None).apply_verdicts(save("v.csv", "ref,firm,verdict\nr2,Acme,no\n"))
+
+
+def test_imports_and_namesakes(save):
+    graph = EntityGraph(encoder=None)
+    graph.normalize(["Acme Ltd"])
+    graph.import_from(save("a.csv", "id,name,class,aliases\nC-001,Acme Ltd,Firm,\n,Meta,,Facebook\n,Facebook,,\n"))
+    assert len(graph) == 3 and graph.id_of("Acme Ltd") == "C-001"
+    graph.import_from(save("a.csv", "id,name,class\nC-001,Acme Ltd,Company\n"))
+    assert graph.match(["Acme Ltd"])["class"][0] == "Company"
+    first, again = (graph.add(["John Smith"] * 2, "Person", ["An explorer.", "A politician."]) for _ in range(2))
+    assert first == again and len(set(first)) == 2
+
+
+def test_outputs_never_replace_the_graph_or_the_users_headings(save):
+    common = ["normalize", str(save("a.csv", "Name\nAcme\n")), "--encoder", "none", "--graph"]
+    assert main([*common, "g.csv", "-o", "g.csv"]) == main([*common, "g", "--undo"]) == 1
+    assert main([*common, "g", "-o", "out.csv"]) == 0 and read_table("out.csv").columns[0] == "Name"

@@ -9,6 +9,9 @@ from __future__ import annotations
 __all__ = ['FACTORY', 'piece_tags', 'batches', 'TermFinder']
 
 # %% ../../nbs/library/entities/components.ipynb #24f4edad
+import io
+import shutil
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +24,7 @@ from .labels import token_span
 from .pieces import Pieces
 from .terms import Mention, Term, TermMatcher
 from ..io import load_model, save_model
+from ..io.files import open_archive
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -108,3 +112,14 @@ class TermFinder:
             else TermMatcher([Term(*term) for term in settings["terms"]], settings["language"])
         )
         return self
+
+    def to_bytes(self, exclude: Any = ()) -> bytes:
+        """The saved folder, as a zip archive."""
+        with tempfile.TemporaryDirectory() as folder:
+            self.to_disk(Path(folder, "saved"))
+            return Path(shutil.make_archive(f"{folder}/archive", "zip", Path(folder, "saved"))).read_bytes()
+
+    def from_bytes(self, content: bytes, exclude: Any = ()) -> TermFinder:
+        with tempfile.TemporaryDirectory() as folder:
+            open_archive(io.BytesIO(content), "The saved term finder").extractall(folder)
+            return self.from_disk(Path(folder))

@@ -17,7 +17,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .labels import Labelled, to_docs
+from .labels import Labelled, blank_english, to_docs
 from ..io import InputFile, Source, atomic_file, find_files, read_lines
 from ..io.rows import json_records
 
@@ -79,9 +79,7 @@ def _read_docbin(file: InputFile, nlp: Language, encoding: str | None) -> Iterat
 
 def read_labelled(source: Source, nlp: Language | None = None, encoding: str | None = None) -> list[Doc]:
     """Labelled sentences as `Doc`s. `nlp` tokenizes those that are given by offsets; by default it is blank English."""
-    import spacy
-
-    readers, nlp = {".spacy": _read_docbin, ".jsonl": _read_offsets}, nlp or spacy.blank("en")
+    readers, nlp = {".spacy": _read_docbin, ".jsonl": _read_offsets}, nlp or blank_english()
     return [doc for file in find_files(source) for doc in readers.get(file.suffix, _read_conll)(file, nlp, encoding)]
 
 # %% ../../nbs/library/entities/files.ipynb #8f23fe0a

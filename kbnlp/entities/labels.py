@@ -6,9 +6,10 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Offsets', 'Labelled', 'distant_labels', 'token_span', 'to_docs']
+__all__ = ['Offsets', 'Labelled', 'distant_labels', 'blank_english', 'token_span', 'to_docs']
 
-# %% ../../nbs/library/entities/labels.ipynb #ee536a21
+# %% ../../nbs/library/entities/labels.ipynb #662c46a4
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -70,13 +71,23 @@ def distant_labels(terms: Terms | TermMatcher, corpus: CorpusLike, chunk: int | 
                 )
             start, used = end, upto
 
-# %% ../../nbs/library/entities/labels.ipynb #b2d23e85
+# %% ../../nbs/library/entities/labels.ipynb #01ebbf13
+def blank_english() -> Any:
+    """spaCy's blank English pipeline, which also splits `network.[3]` and `LDA+SVM` after the word."""
+    import spacy
+
+    nlp: Any = spacy.blank("en")
+    infixes = [r"(?<=[^\W\d])[.,;]?\[(?=\d)", r"(?<=[^\W\d])\+(?=[^\W\d])", *nlp.Defaults.infixes]
+    nlp.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
+    return nlp
+
+
 def token_span(doc: Doc, start: int, end: int, label: str, id: str = "") -> Span | None:
     """The tokens that hold these characters and no other letter or digit."""
     span = doc.char_span(start, end, label, span_id=id)
     if span is None and (span := doc.char_span(start, end, label, span_id=id, alignment_mode="expand")) is not None:
         spare = span.text[: start - span.start_char] + span.text[end - span.start_char :]
-        return None if any(map(str.isalnum, spare)) else span
+        return None if any(map(str.isalnum, re.sub(r"\[[\d\[\]]+", "", spare))) else span
     return span
 
 
@@ -84,11 +95,18 @@ def to_docs(examples: Iterable[Labelled | Doc], nlp: Any = None) -> Iterator[Doc
     """Labelled texts as `Doc`s with entities, tokenized by `nlp` or else as English."""
     import spacy
 
-    nlp = nlp or spacy.blank("en")
-    for example in examples:
+    nlp = nlp or blank_english()
+    for number, example in enumerate(examples, 1):
         if not isinstance(example, tuple):
             yield example
             continue
-        doc = nlp.make_doc(example[0])
+        doc, text = nlp.make_doc(example[0]), example[0]
+        for start, end, _ in example[1]:
+            if not 0 <= start < end <= len(text) or any(
+                re.fullmatch("[A-Za-z]{2}", text[edge - 1 : edge + 1]) for edge in (start, end)
+            ):
+                raise ValueError(
+                    f"Example {number}: the offsets {start}-{end} ({text[start:end]!r}) miss a token's edge."
+                )
         doc.ents = spacy.util.filter_spans(filter(None, (token_span(doc, *entity) for entity in example[1])))
         yield doc

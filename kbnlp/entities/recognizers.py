@@ -25,7 +25,7 @@ from .components import FACTORY, TermFinder, batches, piece_tags
 from .evidence import Evidence, gather_evidence
 from .files import offsets_of, read_labelled
 from .judging import THRESHOLD, Judge, Reading, default_weights, fit_weights, label_scales, truth_of
-from .labels import Labelled, to_docs
+from .labels import Labelled, blank_english, to_docs
 from .pieces import Pieces, passages
 from .terms import Term, TermMatcher, Terms, make_matcher
 from ..io import Source, check_range
@@ -42,7 +42,7 @@ def load_pipeline(base: Language | Source | None) -> Language:
     if isinstance(base, spacy.Language):
         return base
     try:
-        return spacy.load(os.fspath(base or "blank:en"))
+        return spacy.load(os.fspath(base)) if base else blank_english()
     except (OSError, ImportError):
         fix = f"If it is one of spaCy's, install it with: python -m spacy download {base}"
         raise ValueError(f"No spaCy pipeline is installed or saved as {str(base)!r}. {fix}") from None

@@ -81,6 +81,9 @@ def list_terms(terms: Terms, encoding: str | None = None) -> list[Term]:
 _PLURALS = [
     ("(?<=[^aeiou])y", "ies"),
     ("is", "es"),
+    ("(?<=[la])f|(?<=i)fe", "ves"),
+    ("(?<=[ml])ouse", "ice"),
+    ("man", "men"),
     ("[ie]x", "ices"),
     ("(?<=...)um|(?<=eri|men)on", "a"),
     ("(?<=[sxz])|(?<=[cs]h)", "es"),
@@ -123,15 +126,19 @@ class TermMatcher:
         node = self._trie
         for key in keys:
             node = node.setdefault(key, {})
-        return node.setdefault(None, term)
+        return node.setdefault(term.text in self._capitals, term)
 
     def _candidates(self, pieces: Pieces) -> Iterator[Mention]:
         keys, root = pieces.keys, self._trie
         for first in [place for place, key in enumerate(keys) if key in root]:
             node, stop = root[keys[first]], first + 1
             while node:
-                term = node.get(None)
-                if term and (term.text not in self._capitals or pieces.words[first].startswith(term.text)):
+                in_capitals = node.get(True)
+                if (
+                    term := in_capitals
+                    if in_capitals and pieces.words[first].startswith(in_capitals.text)
+                    else node.get(False)
+                ):
                     yield Mention(first, stop, term.label, term.id)
                 node, stop = stop < len(keys) and node.get(keys[stop]), stop + 1
 

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..io import check_choice, find_file, read_table, write_table, write_text
+from ..io import Table, check_choice, find_file, read_table, write_table, write_text
 
 AddCommand = Callable[[str, object, str], argparse.ArgumentParser]
 
@@ -24,10 +24,13 @@ def check_output(output: str | None, formats: list[str], *inputs: str | None) ->
     if output is None:
         return
     check_choice("output format", Path(output).suffix.lower(), formats)
-    if Path(output).exists() and any(
-        source and Path(source).exists() and Path(source).samefile(output) for source in inputs
-    ):
-        raise ValueError(f"{output} is also an input. Choose another name for the output.")
+    for other in map(Path, filter(None, inputs)):
+        if (
+            other.samefile(output)
+            if other.exists() and Path(output).exists()
+            else other.resolve() == Path(output).resolve()
+        ):
+            raise ValueError(f"{output} is already in use by this command. Choose another name for the output.")
 
 
 def add_encoding(command: argparse.ArgumentParser) -> None:
@@ -119,6 +122,11 @@ def _normalize_table(args: argparse.Namespace, graph: Any) -> None:
     check_choice("column of names (set it with --column) called", args.column, table.columns)
     result = graph.normalize(table[args.column], _descriptions(args, table))
     added = result.drop(columns="name").assign(score=result["score"].round(3), verdict="")
+    # The table goes back under its own headings, less the results of an earlier run.
+    table.columns = Table(
+        find_file(args.names), wanted, args.encoding, args.sheet, optional=["name", "description"]
+    ).columns
+    table = table.drop(columns=[f"kbnlp {name}" for name in added], errors="ignore")
     taken = {column.lower() for column in table.columns}
     whole = table.reset_index(drop=True).join(
         added.rename(columns=lambda name: f"kbnlp {name}" if name in taken else name)
@@ -137,7 +145,9 @@ def _normalize(args: argparse.Namespace) -> None:
 
     inputs = args.names, args.verdicts, args.known, args.descriptions, args.graph
     check_output(args.output, EXPORTS[2:], *inputs)
-    check_output(args.export, EXPORTS, *inputs)
+    check_output(args.export, EXPORTS, *inputs, args.output)
+    if args.undo and (any(inputs[:-1]) or args.export):
+        raise ValueError("Give --undo on its own, with only the graph.")
     if not (args.names or args.verdicts or args.known or args.export or args.undo):
         raise ValueError("Give a table of names, or one of --known, --verdicts, --undo and --export.")
     for source in filter(None, inputs[:-1]):

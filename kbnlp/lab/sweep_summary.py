@@ -105,5 +105,5 @@ def _plot_levels(scores: pd.DataFrame, ax: Axes) -> None:
     mean, low, _ = np.array([mean_interval(column.dropna()) for _, column in scores.items()]).T
     ax.errorbar(places, mean, np.nan_to_num(mean - low), fmt="o-" if numeric else "o", capsize=3)
     ax.plot(places + 0.08, scores.T, ".", color="#555555", markersize=3)
-    ax.set_xticks(places, map(str, scores.columns), parse_math=False)
-    ax.tick_params(axis="x", labelrotation=0 if numeric else 45)
+    labels = [str(value) if len(str(value)) < 20 else f"…{str(value)[-17:]}" for value in scores.columns]
+    ax.set_xticks(places, labels, parse_math=False, rotation=0 if numeric else 25, ha="center" if numeric else "right")

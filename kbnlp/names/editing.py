@@ -114,25 +114,31 @@ class EditableGraph:
         self._attach(name, id, "name")
         return id
 
-    def _add_one(self, name: str, path: str | None, description: str) -> str:
+    def _add_one(self, name: str, path: str | None, description: str, claimed: set[str]) -> str:
+        """The id of the entity that a row stands for. `claimed` holds those of the batch's earlier rows."""
         query = "SELECT id, class, description, labelled FROM names JOIN entities ON id = entity"
-        for id, old_path, old_description, labelled in self._do(
-            f"{query} WHERE names.name = ? AND kind != 'matched'", name
-        ):
-            if not (path and labelled and path != old_path):  # Otherwise it is a namesake in another class.
+        found = self._do(
+            f"{query} WHERE names.name = ? AND kind != 'matched' ORDER BY description IS NOT ?", name, description
+        )
+        for id, old_path, old_description, labelled in found:
+            described_apart = id in claimed and description and old_description not in (None, description)
+            if not (described_apart or (path and labelled and path != old_path)):  # Otherwise it is a namesake.
+                claimed.add(id)
                 new = path or old_path, old_description or description or None, int(bool(path or labelled))
                 if new != (old_path, old_description, labelled):
                     self._do("UPDATE entities SET class = ?, description = ?, labelled = ? WHERE id = ?", *new, id)
                 return id
         self._do("DELETE FROM names WHERE name = ? AND kind = 'matched'", name)
-        return self._create(name, path, description, labelled=True)
+        claimed.add(id := self._create(name, path, description, labelled=True))
+        return id
 
     def add(self, names: Iterable[str], classes: Any = None, descriptions: Any = None) -> list[str | None]:
         """Add entities that are known to be distinct, unless they are there already, and give their ids."""
         rows = zip(*tidy_columns(names, classes=classes, descriptions=descriptions), strict=True)
+        claimed: set[str] = set()
         with self.store.batch("add"):
             return [
-                self._add_one(name, class_path(path), text) if name else None
+                self._add_one(name, class_path(path), text, claimed) if name else None
                 for name, path, text in tracked(rows, "Adding", "names")
             ]
 

@@ -140,7 +140,7 @@ def read_entities(source: Source, encoding: str | None = None) -> list[Entry]:
             for row in rows
         ]
     return [
-        (entry[0] if entry[0].isalnum() or not entry[0] else make_id(entry[0]), *entry[1:])
+        (entry[0] if re.fullmatch(r"[\w.-]*", entry[0]) else make_id(entry[0]), *entry[1:])
         for entry in entries
         if entry[1]
     ]

@@ -73,6 +73,8 @@ class Form(NamedTuple):
     initials: str
     numbers: frozenset[str]
     acronym: bool  # whether it is written like one, as IBM and M&S are
+    codes: tuple[str, ...]  # its numbers as written, in order: 66a, xxxii
+    placed: bool  # whether its brackets hold a proper name
 
     @property
     def core(self) -> str:
@@ -100,4 +102,16 @@ def form_of(name: str) -> Form:
     initials = "".join(word[:1] for word in main) if len(main) > 1 and max(map(len, main)) > 1 else ""
     acronym = bool(re.match(r"(?:[A-Z](?:\. ?| ?& ?)?){2,}(?![a-z])", name)) and len("".join(main)) <= 7
     numbers = frozenset(word.lstrip("0") for word in (*main, *brackets) if word.isdigit())
-    return Form((*main, *brackets), brackets, frozenset(legal), initials, numbers, acronym)
+    codes = tuple(
+        code.lower().lstrip("0") for code in re.findall(r"\d+(?:[A-Za-z]\b)?|\b(?=[VI]*[XL])[LXVI]{2,}\b", name)
+    )
+    return Form(
+        (*main, *brackets),
+        brackets,
+        frozenset(legal),
+        initials,
+        numbers,
+        acronym,
+        codes,
+        bool(re.search(r"\([A-Z][a-z]", name)),
+    )

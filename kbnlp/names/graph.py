@@ -213,6 +213,12 @@ class EntityGraph(EditableGraph):
             for name, outcome in outcomes.items():
                 if outcome.status == "alias" and outcome.id:
                     self._attach(name, outcome.id, "matched", outcome.score)
+                    if name in texts:
+                        self._do(
+                            "UPDATE entities SET description = ? WHERE id = ? AND description IS NULL",
+                            texts[name],
+                            outcome.id,
+                        )
             return self._table(tidied, outcomes | waiting, classes)
 
     def review(self) -> pd.DataFrame:
@@ -229,6 +235,10 @@ class EntityGraph(EditableGraph):
         rows = read_verdicts(verdicts, column, encoding)
         with self.store.batch("verdicts"):
             texts = dict(self._do("SELECT name, description FROM reviews"))
+            if strange := next((name for name in rows if name not in texts and not self._stored(name)), None):
+                raise ValueError(
+                    f"The graph has never seen {strange!r}. If that is the wrong column, name the right one."
+                )
             classes = self._predict({name: Outcome("new") for name, entity in rows.items() if entity is None}, texts)
             for name, entity in sorted(rows.items(), key=lambda row: row[1] is not None):
                 own = self._do("SELECT entity FROM names WHERE name = ? AND kind = 'name'", name)
@@ -257,17 +267,32 @@ class EntityGraph(EditableGraph):
     def import_from(self, source: Source, encoding: str | None = None) -> None:
         """Add the entities of a table or a SKOS file, with their ids and aliases."""
         with self.store.batch("import"):
-            for id, name, path, description, aliases in read_entities(source, encoding):
-                taken = {known for (known,) in self._do("SELECT name FROM names WHERE entity = ?", id)}
-                if taken and taken.isdisjoint([name, *aliases]):
-                    raise ValueError(f"The id {id} of {name!r} is another entity's in this graph. Change or remove it.")
-                if not taken:
-                    id = (
-                        self._create(name, path, description, True, id)
-                        if id
-                        else self._add_one(name, path, description)
-                    )
-                self.add_aliases(id, aliases)
+            entries, claimed = read_entities(source, encoding), set[str]()
+            ids = [self._import_one(*entry) if entry[0] else self._add_one(*entry[1:4], claimed) for entry in entries]
+            for id, entry in zip(ids, entries, strict=True):
+                self.add_aliases(id, entry[4])
+
+    def _import_one(self, id: str, name: str, path: str | None, description: str, aliases: list[str]) -> str:
+        """Add an entity under its own id, or update the one that has that id."""
+        taken = {known for (known,) in self._do("SELECT name FROM names WHERE entity = ?", id)}
+        if taken and taken.isdisjoint([name, *aliases]):
+            raise ValueError(f"The id {id} of {name!r} is another entity's in this graph. Change or remove it.")
+        if not taken:
+            self._create(name, path, description, True, id)
+            # A name that `normalize` took for a new entity turns out to be this one.
+            query = "SELECT id FROM names JOIN entities ON id = entity WHERE names.name = ? AND kind = 'name'"
+            for (guessed,) in self._do(f"{query} AND NOT labelled AND id != ?", name, id):
+                self.merge(guessed, into=id)
+        old_name, old_path, old_description = self._do(
+            "SELECT name, class, description FROM entities WHERE id = ?", id
+        )[0]
+        if name != old_name:
+            self.rename(id, name)
+        if path and path != old_path:
+            self.move(id, path)
+        if description and description != old_description:
+            self._do("UPDATE entities SET description = ? WHERE id = ?", description, id)
+        return id
 
     def draw(self, entities: int = 40) -> Any:
         """The classes, and the entities with most aliases, as a tree."""

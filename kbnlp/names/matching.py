@@ -85,10 +85,15 @@ def shortlists(
             form, rows, owners, forms, features, [] if cosines is None else cosines[place % step, rows].tolist()
         )
 
-# %% ../../nbs/library/names/matching.ipynb #ae84f1ff
+# %% ../../nbs/library/names/matching.ipynb #40131e91
+def _in_order(some: Sequence[str], others: Sequence[str]) -> bool:
+    rest = iter(others)
+    return all(each in rest for each in some)
+
+
 def _rule(one: Form, other: Form) -> tuple[float, float, str]:
     """The least and the most that a pair's log-odds can be, and why."""
-    if numbers_conflict(one, other):
+    if numbers_conflict(one, other) or not _in_order(*sorted((one.codes, other.codes), key=len)):
         return -np.inf, 0.0, "the numbers differ"
     same = "".join(one.words) == "".join(other.words) and one.numbers == other.numbers
     if one.legal and other.legal and not one.legal & other.legal:
@@ -104,7 +109,10 @@ def _rule(one: Form, other: Form) -> tuple[float, float, str]:
             return (3.0 if len(long.initials) > 2 or len(short.outside) > 1 else 0.0), 6.0, "the initials match"
     if one.acronym and other.acronym and len(one.words) == len(other.words):
         return -np.inf, -1.5, "the letters differ"
-    return -np.inf, 6.0, ""
+    fewer, more = sorted((one.outside, other.outside), key=len)
+    elsewhere = one.placed and other.placed and set(one.brackets).isdisjoint(other.brackets)
+    shuffled = sorted(fewer) == sorted(more) and max(map(len, more), default=0) == 1
+    return -np.inf, 0.0 if elsewhere or shuffled or (len(fewer) == 1 and len(more) > 3) else 6.0, ""
 
 
 class Choice(NamedTuple):

@@ -47,7 +47,7 @@ def paired_comparisons(scores: pd.DataFrame) -> pd.DataFrame:
     for first, second in combinations(scores.columns, 2):
         a, b = scores[[first, second]].dropna().to_numpy().T
         if len(a):
-            varies = np.ptp(b - a) > 1e-12
+            varies = np.ptp(b - a) > 2e-5 * np.abs([a, b]).max()  # Figures are recorded to six digits.
             with warnings.catch_warnings(action="ignore"):  # about its Bayes factor, which we don't use
                 pvalue = pingouin.ttest(b, a, paired=True).filter(regex="^p.val").iloc[0, 0] if varies else np.nan
             rows.append((first, second, *mean_interval(b - a), pvalue))
