@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 
 import nbformat
 import pytest
@@ -8,6 +9,8 @@ from hypothesis import settings
 from kbnlp.io import find_data_set
 
 os.environ["MPLBACKEND"] = "agg"
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

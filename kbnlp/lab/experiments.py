@@ -76,7 +76,7 @@ def _parse_parameter(statement: ast.stmt, lines: list[str]) -> Parameter:
         case ast.AnnAssign(target=ast.Name(name), annotation=kind, value=ast.expr() as default):
             many = isinstance(kind, ast.Subscript) and ast.unparse(kind.value) == "list"
             kind = kind.slice if many and isinstance(kind, ast.Subscript) else kind
-            about = lines[(statement.end_lineno or 0) - 1].partition("  # ")[2]
+            about = "".join(line.partition("  # ")[2] for line in lines[statement.lineno - 1 : statement.end_lineno])
             if isinstance(kind, ast.Subscript) and ast.unparse(kind.value) == "Literal":
                 choices = ast.literal_eval(ast.Tuple(getattr(kind.slice, "elts", [kind.slice])))
                 return Parameter(name, "str", ast.literal_eval(default), about, choices, many)

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from .encoders import Encoder, embed
@@ -23,17 +24,20 @@ MAX_EXAMPLES = 500  # of each class
 class Classifier:
     """Learns class paths from example texts."""
 
-    def __init__(self, encoder: Encoder | None, sure: float = 0.6):
-        self.encoder, self.sure = encoder, sure
+    def __init__(self, encoder: Encoder | None):
+        self.encoder = encoder
         self._model: Any = None
 
     def _features(self, texts: Sequence[str]) -> Any:
         from sklearn.feature_extraction.text import HashingVectorizer
 
-        if self.encoder:
-            return (embed(self.encoder, texts) - self._centre) / self._scale
-        return 3 * HashingVectorizer(n_features=2**13, binary=True, alternate_sign=False, dtype=np.float32).transform(
+        words = 4 * HashingVectorizer(n_features=2**12, binary=True, alternate_sign=False, dtype=np.float32).transform(
             texts
+        )
+        if self.encoder is None:
+            return words
+        return sparse.hstack(
+            [sparse.csr_matrix((embed(self.encoder, texts) - self._centre) / self._scale), words], "csr"
         )
 
     def fit(self, texts: Sequence[str], classes: Sequence[str]) -> "Classifier":
@@ -54,15 +58,15 @@ class Classifier:
         chosen, paths = map(list, zip(*rows, strict=True))
         if self.encoder:
             vectors = embed(self.encoder, chosen)
-            self._centre, self._scale = vectors.mean(axis=0), 4 * np.sqrt(vectors.var(axis=0).mean()) + 1e-9
+            self._centre, self._scale = vectors.mean(axis=0), 6 * np.sqrt(vectors.var(axis=0).mean()) + 1e-9
         settings = {
-            "alpha": 0.1,
+            "alpha": 0.01,
             "batch_size": min(128, len(rows)),
-            "max_iter": max(15, 20_000 // len(rows)),
+            "max_iter": max(20, 20_000 // len(rows)),
             "learning_rate_init": 0.002,
         }
         with warnings.catch_warnings(action="ignore"), threadpool_limits(1):  # It warns when it stops at max_iter.
-            self._model = MLPClassifier([128], random_state=0, **settings).fit(self._features(chosen), paths)
+            self._model = MLPClassifier([64], random_state=0, **settings).fit(self._features(chosen), paths)
         return self
 
     def predict(self, texts: Sequence[str]) -> list[str]:
@@ -75,5 +79,5 @@ class Classifier:
         beliefs = self._model.predict_proba(self._features(texts)) @ under
         # A node that every class lies under says nothing.
         beliefs[:, under.all(axis=0)] = 0
-        preference = (beliefs >= self.sure) * (beliefs + [1 + node.count("/") for node in nodes])
+        preference = (beliefs >= 0.45 + 0.5 / len(parts)) * (beliefs + [1 + node.count("/") for node in nodes])
         return [nodes[row.argmax()] if row.any() else UNKNOWN for row in preference]
