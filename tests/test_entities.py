@@ -198,7 +198,9 @@ def test_citations_and_capitals():
     copy = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
     expected = [("neural network", "A"), ("LDA", "A"), ("CO", "A"), ("Co", "B"), ("mice", "A")]
     for pipeline in nlp, copy:
-        assert [(e.text, e.label_) for e in pipeline("A neural network.[3] LDA+SVM, CO and Co in mice").ents] == expected
+        assert [
+            (e.text, e.label_) for e in pipeline("A neural network.[3] LDA+SVM, CO and Co in mice").ents
+        ] == expected
 
 
 def test_an_offset_inside_a_word_is_not_dropped_silently():

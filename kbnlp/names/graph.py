@@ -17,10 +17,9 @@ import pandas as pd
 
 from ..io import Source, check_choice, check_range
 from .classes import UNKNOWN, Classifier
-from .drawing import draw_tree
-from .editing import EditableGraph, tidy_columns
+from .editing import tidy_columns
 from .encoders import MINILM, Encoder, embed, make_encoder
-from .exchange import export_entities, read_entities, read_verdicts
+from .exchange import PortableGraph, read_verdicts
 from .forms import form_of
 from .matching import REVIEW, THRESHOLDS, Choice, Shortlist, default_weights, rank, shortlists
 from .retrieval import NameIndex, index_names
@@ -51,8 +50,8 @@ def _precedence(name: str) -> tuple[Any, ...]:
     """Among new names for one thing, the one that is spelled out and plainly written leads."""
     return form_of(name).acronym, name.isupper() or name.islower(), len(name), name
 
-# %% ../../nbs/library/names/graph.ipynb #b4f95435
-class EntityGraph(EditableGraph):
+# %% ../../nbs/library/names/graph.ipynb #8cc6df19
+class EntityGraph(PortableGraph):
     """Entities with their classes and aliases, in a file or in memory.
 
     `encoder` is "minilm", a Hugging Face model's name, an `Encoder`, or None for no download.
@@ -259,44 +258,6 @@ class EntityGraph(EditableGraph):
             self.merge(own[0][0], id)
         self._do("DELETE FROM names WHERE name = ? AND entity != ? AND kind != 'name'", name, id)
         self._attach(name, id, "confirmed")
-
-    def export(self, path: Source) -> None:
-        """Write the graph as SKOS (`.ttl`), GraphML (`.graphml`) or a table (`.csv`, `.xlsx`)."""
-        export_entities(self.entities(), path)
-
-    def import_from(self, source: Source, encoding: str | None = None) -> None:
-        """Add the entities of a table or a SKOS file, with their ids and aliases."""
-        with self.store.batch("import"):
-            entries, claimed = read_entities(source, encoding), set[str]()
-            ids = [self._import_one(*entry) if entry[0] else self._add_one(*entry[1:4], claimed) for entry in entries]
-            for id, entry in zip(ids, entries, strict=True):
-                self.add_aliases(id, entry[4])
-
-    def _import_one(self, id: str, name: str, path: str | None, description: str, aliases: list[str]) -> str:
-        """Add an entity under its own id, or update the one that has that id."""
-        taken = {known for (known,) in self._do("SELECT name FROM names WHERE entity = ?", id)}
-        if taken and taken.isdisjoint([name, *aliases]):
-            raise ValueError(f"The id {id} of {name!r} is another entity's in this graph. Change or remove it.")
-        if not taken:
-            self._create(name, path, description, True, id)
-            # A name that `normalize` took for a new entity turns out to be this one.
-            query = "SELECT id FROM names JOIN entities ON id = entity WHERE names.name = ? AND kind = 'name'"
-            for (guessed,) in self._do(f"{query} AND NOT labelled AND id != ?", name, id):
-                self.merge(guessed, into=id)
-        old_name, old_path, old_description = self._do(
-            "SELECT name, class, description FROM entities WHERE id = ?", id
-        )[0]
-        if name != old_name:
-            self.rename(id, name)
-        if path and path != old_path:
-            self.move(id, path)
-        if description and description != old_description:
-            self._do("UPDATE entities SET description = ? WHERE id = ?", description, id)
-        return id
-
-    def draw(self, entities: int = 40) -> Any:
-        """The classes, and the entities with most aliases, as a tree."""
-        return draw_tree(self.entities(), entities)
 
 
 def _descriptions(names: list[str], texts: list[str]) -> dict[str, str]:
