@@ -16,7 +16,7 @@ from ..io import Source, atomic_folder, fingerprint, write_json, write_text
 from .experiments import Experiment, find_experiment
 from .pages import report_page
 from .records import RECORD_FORMAT, Run, choose_folder, code_hash, digest, make_label, portable, versions
-from .results import OUTPUT_VARIABLE, recorded
+from .results import OUTPUT_VARIABLE, recorded, without_timings
 
 # %% ../../nbs/library/lab/runs.ipynb #6bf08e67
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def write_report(
         raise RunFailed(str(error), folder / "failed.ipynb") from None
     for cell, public in zip(notebook.cells, (shown or notebook).cells, strict=True):
         cell.source = public.source
-    write_text(draft / "report.ipynb", nbformat.writes(notebook) + "\n")
+    write_text(draft / "report.ipynb", nbformat.writes(without_timings(notebook)) + "\n")
     write_text(draft / "report.html", report_page(notebook, title))
 
 
