@@ -32,7 +32,7 @@ def users_files(save):
     Path("opinions.csv").rename("reviews.csv")
 
 
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.stem)
 def test_the_commands_in_a_guide_work(page, users_files):
     code = [
         text if language == "python" else f"subprocess.run(['bash', '-ec', {text!r}], check=True)"
