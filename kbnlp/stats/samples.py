@@ -42,7 +42,8 @@ def _repeated(rows: np.ndarray) -> np.ndarray:
     _, values, counts = np.unique(rows[:, 0], return_inverse=True, return_counts=True)
     repeated = counts[values] > 1
     suspects = np.flatnonzero(repeated)
-    repeated[suspects[np.unique(rows[suspects].view(f"V{rows.shape[1] * 8}"), return_index=True)[1]]] = False
+    as_bytes = (rows[suspects] + 0.0).view(f"V{rows.shape[1] * 8}")  # Adding zero turns -0.0 into 0.0.
+    repeated[suspects[np.unique(as_bytes, return_index=True)[1]]] = False
     return repeated
 
 
@@ -51,7 +52,7 @@ def as_sample(x: ArrayLike | Sample, keep_repeats: bool = False) -> Sample:
     if isinstance(x, Sample):
         return x
     try:
-        rows = np.add(np.asarray(x, float), 0.0, order="C")  # Adding zero turns -0.0 into 0.0.
+        rows = np.asarray(x, float, order="C")
     except (ValueError, TypeError):
         raise ValueError("The data must be a matrix of numbers. Leave out any column of names.") from None
     if rows.ndim != 2 or not rows.size:
