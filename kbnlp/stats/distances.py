@@ -60,12 +60,14 @@ def _log_sum(tile: np.ndarray) -> float:
 
 def _factors(white: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Two matrices whose product holds the exponent of every pair."""
-    scaled = white * np.sqrt(_smoothing(*white.shape[-2:]))
-    halves = -np.vecdot(scaled, scaled)[..., None] / 2
-    kind, ones = np.float32 if white.shape[-1] >= 20 and white.shape[-2] > 1000 else float, np.ones_like(halves)
-    return np.concatenate([scaled, halves, ones], -1, dtype=kind), np.concatenate(
-        [scaled, ones, halves], -1, dtype=kind
+    beta2, kind = (
+        _smoothing(*white.shape[-2:]),
+        np.float32 if white.shape[-1] >= 20 and white.shape[-2] > 1000 else float,
     )
+    halves = -np.vecdot(white, white)[..., None] / 2
+    left = np.concatenate([white, halves, np.ones_like(halves)], -1, dtype=kind)
+    left *= beta2
+    return left, np.concatenate([white, np.ones_like(halves), halves], -1, dtype=kind)
 
 
 _blas = lru_cache(1)(ThreadpoolController)
