@@ -6,6 +6,7 @@ dependencies:
   - python=3.12.15
   - pip=26.2.1
   # The library
+  - anyascii=0.3.3
   - defusedxml=0.7.1
   - gensim=4.4.0
   - huggingface_hub=1.32.0
@@ -15,6 +16,7 @@ dependencies:
   - numpy=2.5.4
   - pandas=3.0.6
   - pingouin=0.7.0
+  - python-crfsuite=0.9.12
   - pooch=1.9.0
   - python-calamine=0.6.1
   - rapidfuzz=3.14.6

@@ -163,6 +163,6 @@ def read_corpus(
     return Corpus(parts)
 
 
-def read_document(source: Source, encoding: str | None = None) -> str:
+def read_document(source: Source | InputFile, encoding: str | None = None) -> str:
     """All the text of one file, such as a draft."""
     return "\n\n".join(document.text for document in read_corpus([find_file(source)], encoding=encoding))

@@ -14,7 +14,7 @@ from typing import IO
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
+from defusedxml.ElementTree import XMLParser, iterparse
 
 from ..io import InputFile
 from ..io.files import MAX_OFFICE_BYTES, open_archive
@@ -23,11 +23,11 @@ from ..io.text import join_lines, nfc
 MAX_XML_DEPTH = 200
 
 # %% ../../nbs/library/corpus/formats.ipynb #720ef0eb
-def xml_events(stream: IO[bytes], name: str) -> Iterator[tuple[list[str], Element]]:
+def xml_events(stream: IO[bytes], name: str, parser: XMLParser | None = None) -> Iterator[tuple[list[str], Element]]:
     """Each element as it closes, after the names of those that it lies in and its own, without namespaces."""
     path: list[str] = []
     try:
-        for event, element in iterparse(stream, ("start", "end")):
+        for event, element in iterparse(stream, ("start", "end"), parser):
             if event == "end":
                 yield path, element
                 path.pop()

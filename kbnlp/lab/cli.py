@@ -16,7 +16,10 @@ from collections.abc import Sequence
 import kbnlp
 from ..io import check_choice, data_sets, find_data_set
 from .experiments import list_experiments
-from .jobs import add_jobs
+from .job_gloss import add_gloss
+from .job_normalize import add_normalize
+from .job_sentences import add_outliers, add_summarize
+from .job_tag import add_tag
 from .records import Run
 from .reproduction import find_reports, reproduce_one
 from .runs import run
@@ -114,7 +117,8 @@ def make_parser() -> argparse.ArgumentParser:
     reproducing = command("reproduce", _reproduce, "rerun reports, and fail if a figure moved")
     reproducing.add_argument("reports", nargs="*", metavar="REPORT", help="default: all under reports/")
     command("data", _data, "list the data sets, or fetch some").add_argument("names", nargs="*", metavar="NAME")
-    add_jobs(command)
+    for add_job in add_summarize, add_outliers, add_tag, add_normalize, add_gloss:
+        add_job(command)
     return parser
 
 # %% ../../nbs/library/lab/cli.ipynb #431a00b9
