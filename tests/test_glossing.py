@@ -11,6 +11,7 @@ from kbnlp.lab.cli import main
 from kbnlp.morphology import (
     Glosser,
     LetterCRF,
+    Morph,
     MostFrequent,
     Sentence,
     Seq2Seq,
@@ -18,17 +19,19 @@ from kbnlp.morphology import (
     apply_review,
     gloss_line,
     read_igt,
+    review_table,
     unglossed,
     words_in,
     write_igt,
 )
-from kbnlp.morphology.comparisons import split_sentences, try_out
+from kbnlp.morphology.comparisons import hold_out, try_out
+from kbnlp.morphology.interlinear import Detail
 from kbnlp.morphology.notation import parse_word
 
 
 @pytest.fixture(scope="module")
 def parts():
-    return split_sentences(read_igt("samples/glossed"), 0.2)
+    return hold_out(read_igt("samples/glossed"), 0.2)
 
 
 @pytest.fixture(scope="module")
@@ -177,3 +180,62 @@ def test_the_command_never_replaces_a_file_in_an_input_folder(save, capsys):
     assert "is an input" in capsys.readouterr().err and Path(path).read_text(encoding="utf-8") == read_text(
         "samples/glossed"
     )
+
+
+def corrected(source, word, output, **cells):
+    """The sentences of `source` after one row of its sheet was edited, as they read back from `output`."""
+    table = review_table(sentences := read_igt(source))
+    table.loc[table["word"] == word, list(cells)] = list(cells.values())
+    write_table(table, "edited.csv")
+    write_igt(apply_review(sentences, "edited.csv"), output)
+    return read_igt(output)
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".flextext", ".eaf"])
+def test_a_rejected_gloss_goes_and_a_doubted_one_stays_a_guess(suffix, glosser):
+    write_igt(glosser.predict([Sentence((Word("evde"), Word("kaldı")))]), source := f"guessed{suffix}")
+    word = corrected(source, "evde", f"out{suffix}", gloss="***-LOC")[0].words[0]
+    assert (gloss_line(word.morphs), word.gloss, word.has_guess) == ("***-LOC", "", False)
+    word = corrected(source, "evde", f"out{suffix}", gloss="home-LOC", ok="?")[0].words[0]
+    assert (gloss_line(word.morphs), word.has_guess) == ("home-LOC", True)
+
+
+def test_correcting_a_word_keeps_a_gloss_line_that_was_out_of_step(save):
+    source = save("short.txt", "\\t dün eve geldi\n\\m dün ev-e gel-di\n\\g yesterday come-PST\n")
+    (sentence,) = corrected(source, "eve", "out.txt", gloss="house-DAT")
+    assert [gloss_line(word.morphs) for word in sentence.words] == ["", "house-DAT", ""]
+    assert sentence.notes == ("g yesterday come-PST",)
+
+
+def flex_morph(form, gloss, entry, mark=""):
+    items = ("txt", mark + form, "tr"), ("cf", entry, "tr"), ("gls", f"{gloss} по-русски", "ru"), ("gls", gloss, "en")
+    return Morph(form, gloss, mark, "suffix" if mark else "stem", details=tuple(Detail(*item) for item in items))
+
+
+def test_a_correction_takes_the_entry_of_the_training_text_without_it():
+    face, swim = flex_morph("yüz", "face", "yüz"), flex_morph("yüz", "swim", "yüzmek")
+    plural = flex_morph("ler", "PL", "-lAr", "-")
+    done = [Sentence((Word("yüz", (face,)), Word("yüz", (swim,)), Word("yüzler", (face, plural))))]
+    write_igt(Glosser().fit(done).predict(new := [Sentence((Word("kuşlar"),))]), "review.csv")
+    write_table(read_table("review.csv").assign(morphs="kuş-ler", gloss="bird-PL"), "review.csv")
+    write_igt(apply_review(new, "review.csv"), "out.flextext")
+    root = ElementTree.parse("out.flextext")
+    assert [item.text for item in root.findall(".//item[@type='cf']")] == ["kuş", "-lAr"]
+    assert [item.text for item in root.findall(".//item[@lang='ru']")] == ["PL по-русски"]
+    write_igt(done, "done.flextext")
+    assert (
+        corrected("done.flextext", "yüzler", "out.flextext", gloss="swim-PL")[0].words[2].morphs[0].details[1].text
+        == "yüzmek"
+    )
+
+
+def test_a_sheet_fits_the_text_in_any_format_and_is_not_overwritten(sheet):
+    sheet.loc[0, "ok"] = "x"
+    write_table(sheet, "review.csv")
+    write_igt(read_igt("samples/unglossed"), "story.flextext")
+    assert sum(not word.has_guess for word in words_in(apply_review(read_igt("story.flextext"), "review.csv"))) == 1
+    with pytest.raises(ValueError, match="holds someone's corrections"):
+        write_igt(read_igt("story.flextext"), "review.csv")
+    write_table(sheet.rename(columns={"ok": "OK?"}), "renamed.csv")
+    with pytest.raises(ValueError, match="called 'ok'"):
+        read_igt("renamed.csv")

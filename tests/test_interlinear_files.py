@@ -297,3 +297,37 @@ def test_check_says_where_each_problem_is(save):
         [3, "missing gloss", True],
         [4, "missing tag", False],
     ]
+
+
+@pytest.mark.parametrize("notes", ["0.923 0.916", ".92 ?", "0.9", "0.9 - -"])
+def test_a_retyped_confidence_line_approves_nothing(notes, save):
+    text = "\\_sh v3\n\\ref 1\n\\tx Dedemin       evi\n\\mb dede -min     ev -i\n\\ge grandpa -GEN  house -ACC\n"
+    assert set(check_igt(read_igt(save("story.txt", f"{text}\\conf {notes}\n")))["place"]) == {1, 2}
+
+
+def test_markers_above_the_text_and_overlapping_times_are_kept(save):
+    rows = [("A", 10, 12, "bir"), ("A", 14, 16, "iki"), ("B", 11, 13, "üç")]
+    text = "\n".join("\\ELANParticipant {}\n\\ELANBegin {}\n\\ELANEnd {}\n\\t {}\n\\l x\n".format(*row) for row in rows)
+    write_igt(read_igt(save("talk.txt", text)), "talk.eaf")
+    found = [(each.speaker, each.start / 1000, each.end / 1000, each.text) for each in read_igt("talk.eaf")]
+    assert found == sorted(rows, key=lambda row: row[1])
+
+
+def test_a_half_done_sentence_is_finished(save, glosser):
+    (sentence,) = glosser.predict(read_igt(save("half.txt", "\\t dün eve geldi\n\\m dün ev-e\n\\g then home-DAT\n")))
+    assert [word.has_guess for word in sentence.words] == [False, False, True]
+
+
+def test_files_with_other_markers_become_one(save):
+    save("texts/a.txt", TOOLBOX), save("texts/b.txt", "\\t evde\n\\m ev-de\n\\g house-LOC\n")
+    write_igt(read_igt("texts"), "all.txt")
+    assert [word.text for word in words_in(read_igt("all.txt"))] == ["düşündü", "ki", "büyüdü", "evde"]
+
+
+def test_elan_layouts_that_would_be_misread_are_asked_about(save):
+    with pytest.raises(ValueError, match="morphs with no tier of words"):
+        read_igt(save("flat.eaf", eaf(SPEECH, ("mb", *WORDS[1:]))))
+    with pytest.raises(ValueError, match="not where its gloss can be"):
+        read_igt(save("one.eaf", eaf(SPEECH, WORDS, MORPHS, GLOSSES[0])), {"gloss": "alpha"})
+    whole = "gloss", "beta", "Association", [("a9", "a2", "homewards")]
+    assert read_igt(save("whole.eaf", eaf(SPEECH, WORDS, whole)))[0].words[0].gloss == "homewards"

@@ -5,7 +5,9 @@
 # %% auto #0
 __all__ = ['html_page']
 
-# %% ../../nbs/library/display/pages.ipynb #f92ea923
+# %% ../../nbs/library/display/pages.ipynb #f4da0c36
+import base64
+import hashlib
 import html
 
 # %% ../../nbs/library/display/pages.ipynb #7a47659b
@@ -21,10 +23,16 @@ summary { cursor: pointer } .code summary { color: #888; font-size: .75em } .cod
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
-def html_page(title: str, body: str, style: str = "") -> str:
-    """A whole page. `title` is text, and `body` is HTML."""
+def html_page(title: str, body: str, style: str = "", script: str = "") -> str:
+    """A whole page. `title` is text, and `body` is HTML. No script can run on it but `script`."""
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy, body = (
+        (f"{_POLICY}; script-src 'sha256-{digest}'", f"{body}\n<script>{script}</script>")
+        if script
+        else (_POLICY, body)
+    )
     return (
         '<!doctype html>\n<html><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         f"<title>{html.escape(title)}</title><style>{_STYLE}{style}</style></head>\n<body>\n{body}\n</body></html>\n"
     )

@@ -9,8 +9,9 @@ __all__ = ['Labelled', 'distant_labels', 'entities_html', 'match_terms', 'read_l
 # %% ../../nbs/library/entities/index.ipynb #657e5489
 from .files import read_labelled, write_labelled
 from .labels import Labelled, distant_labels
-from .recognizers import match_terms, suggest_terms, train_recognizer
+from .recognizers import match_terms, train_recognizer
 from .scoring import score_entities
+from .suggestions import suggest_terms
 from .tagging import entities_html, tag_documents, write_tagged
 from .updating import update_ner
 

@@ -54,6 +54,9 @@ def _annotate(doc: Doc, pieces: Pieces, mentions: list[Mention]) -> Doc:
         filter(None, (token_span(doc, *pieces.offsets(m.first, m.stop), m.label, m.id) for m in mentions))
     )
     taken = {place for span in spans for place in range(span.start, span.end)}
+    doc.user_data.update(
+        {f"{FACTORY} {pieces.offsets(m.first, m.stop)[0]}": round(m.chance, 3) for m in mentions if not m.listed}
+    )
     doc.ents = spans + [old for old in doc.ents if taken.isdisjoint(range(old.start, old.end))]
     return doc
 

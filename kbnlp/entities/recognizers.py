@@ -6,27 +6,26 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['load_pipeline', 'has_pipeline', 'match_terms', 'read_docs', 'unlabelled', 'train_recognizer', 'suggest_terms']
+__all__ = ['load_pipeline', 'has_pipeline', 'match_terms', 'read_docs', 'unlabelled', 'train_recognizer']
 
 # %% ../../nbs/library/entities/recognizers.ipynb #32a53aa2
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
-import pandas as pd
 
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
-from .components import FACTORY, TermFinder, batches, piece_tags
+from .components import FACTORY, TermFinder, piece_tags
 from .evidence import Evidence, gather_evidence
 from .files import offsets_of, read_labelled
 from .judging import THRESHOLD, Judge, Reading, default_weights, fit_weights, label_scales, truth_of
 from .labels import Labelled, blank_english, to_docs
-from .pieces import Pieces, passages
+from .pieces import Pieces
 from .terms import Term, TermMatcher, Terms, make_matcher
 from ..io import Source, check_range
 
@@ -151,36 +150,3 @@ def train_recognizer(
     finder.judge = _learn_from_gold(judge, nlp, docs) if docs else judge
     finder.matcher = finder.judge.evidence.matcher
     return nlp
-
-# %% ../../nbs/library/entities/recognizers.ipynb #3c5a30b6
-def suggest_terms(nlp: Language, corpus: CorpusLike, count: int | None = 100) -> pd.DataFrame:
-    """The terms that a recognizer finds in `corpus` and its list lacks, the surest first."""
-    finder = nlp.pipeline[-1][1] if nlp.pipeline else None
-    if not isinstance(finder, TermFinder) or finder.judge is None:
-        raise ValueError("Suggestions need a pipeline from train_recognizer.")
-    documents, rows = read_corpus(corpus), []
-
-    def texts() -> Iterator[Pieces]:
-        return (
-            Pieces(text) for each in tracked(documents, "Searching", "documents") for _, text in passages(each.text)
-        )
-
-    for batch in batches(texts(), lambda pieces: len(pieces.keys)):
-        for pieces, mentions in zip(batch, finder.find(batch), strict=True):
-            for each in (each for each in mentions if not each.listed):
-                written = " ".join(pieces.text[slice(*pieces.offsets(each.first, each.stop))].split())
-                rows.append(
-                    (" ".join(pieces.keys[each.first : each.stop]).removesuffix("s"), written, each.label, each.chance)
-                )
-    found = pd.DataFrame(rows, columns=["key", "term", "label", "chance"])
-    counter = TermMatcher(Term(term, "", key) for key, term in dict.fromkeys(row[:2] for row in rows))
-    occurrences = Counter(each.id for pieces in texts() for each in counter.find(pieces))
-    table = found.groupby(["key", "label"], as_index=False).agg(
-        term=("term", lambda terms: Counter(terms).most_common(1)[0][0]),
-        mentions=("term", "size"),
-        score=("chance", "sum"),
-    )
-    table["score"] /= np.maximum(table["key"].map(occurrences), table["mentions"]) + 2
-    return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)[
-        ["term", "label", "mentions", "score"]
-    ][:count]

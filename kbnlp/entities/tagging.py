@@ -21,6 +21,7 @@ import pandas as pd
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
 from ..display.pages import html_page
+from .components import FACTORY
 from .pieces import passages
 from ..io import Source, atomic_file, write_table, write_text
 
@@ -61,7 +62,10 @@ def tag_documents(nlp: Language, corpus: CorpusLike) -> Iterator[Record]:
         for doc, (_, _, offset) in done:
             for each in doc.ents:
                 entity = {"start": offset + each.start_char, "end": offset + each.end_char, "text": each.text}
-                record["entities"].append(entity | {"label": each.label_, "id": each.id_})
+                belief = (
+                    {"score": doc.user_data[key]} if (key := f"{FACTORY} {each.start_char}") in doc.user_data else {}
+                )
+                record["entities"].append(entity | {"label": each.label_, "id": each.id_} | belief)
             if len(doc) and any(map(doc.has_annotation, ("POS", "TAG", "DEP"))):
                 tokens = record.setdefault("tokens", [])
                 tokens += _tokens(doc, offset, len(tokens))

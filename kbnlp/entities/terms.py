@@ -6,14 +6,14 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Terms', 'Term', 'Mention', 'list_terms', 'other_numbers', 'TermMatcher', 'without_overlaps', 'with_abbreviations',
-           'make_matcher']
+__all__ = ['Terms', 'Term', 'Mention', 'list_terms', 'labelled_terms', 'other_numbers', 'TermMatcher', 'without_overlaps',
+           'with_abbreviations', 'with_names_as_ids', 'spellings', 'make_matcher']
 
 # %% ../../nbs/library/entities/terms.ipynb #676b939b
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..corpus.general import general_frequencies
@@ -41,7 +41,7 @@ class Mention(NamedTuple):
     chance: float = 1.0
 
 
-Terms = Mapping[str, Any] | Source
+Terms = Mapping[str, Any] | Sequence[Term] | Source
 
 # %% ../../nbs/library/entities/terms.ipynb #de2a43cf
 def _file_terms(source: Source, label: str | None, encoding: str | None) -> Iterator[Term]:
@@ -61,6 +61,8 @@ def list_terms(terms: Terms, encoding: str | None = None) -> list[Term]:
     """Every term, with its label and id."""
     if isinstance(terms, str | os.PathLike):
         return list(_file_terms(terms, None, encoding))
+    if isinstance(terms, list) and all(isinstance(term, Term) for term in terms):
+        return terms
     if not isinstance(terms, Mapping):
         raise TypeError('Give the terms by label, as in {"ML": ["neural network", ...]}, or give a file of them.')
     found: list[Term] = []
@@ -76,6 +78,17 @@ def list_terms(terms: Terms, encoding: str | None = None) -> list[Term]:
         else:
             found += [Term(text, label) for text in read_terms(entries)]
     return found
+
+
+def labelled_terms(lists: Sequence[Source], labels: Sequence[str], encoding: str | None = None) -> list[Term]:
+    """The terms of one list for each label, or of tables that have their own labels."""
+    if not lists or (labels and len(labels) != len(lists)):
+        raise ValueError("Give one label for each list of terms.")
+    return [
+        term
+        for source, label in zip(lists, labels or [""] * len(lists), strict=True)
+        for term in _file_terms(source, label, encoding)
+    ]
 
 # %% ../../nbs/library/entities/terms.ipynb #7f7df61a
 _PLURALS = [
@@ -176,6 +189,25 @@ def with_abbreviations(pieces: Pieces, mentions: list[Mention]) -> list[Mention]
         if word in defined
     ]
     return without_overlaps([*mentions, *uses])
+
+
+def with_names_as_ids(terms: Iterable[Term]) -> list[Term]:
+    """The terms, each with the first of its synonyms as its id. Spellings and plurals of one term are synonyms too."""
+    firsts: dict[tuple[str, str], str] = {}
+    named = []
+    for term in terms:
+        keys = [(term.label, key) for key in (*spellings(term.text), *[f"id {term.id}"] * bool(term.id))]
+        own = keys[-1:] if term.id else keys
+        name = next((firsts[key] for key in own if key in firsts), " ".join(term.text.split()))
+        firsts |= {key: name for key in keys if key not in firsts}
+        named.append(term._replace(id=name))
+    return named
+
+
+def spellings(text: str) -> list[str]:
+    """A term without case, spaces or hyphens, and the same in its other number."""
+    *first, last = Pieces(text).keys or [""]
+    return ["".join([*first, each]) for each in (last, *other_numbers(last, name=text.isupper()))]
 
 
 def make_matcher(terms: Terms | TermMatcher, language: str = "en") -> TermMatcher:

@@ -53,6 +53,8 @@ def _gloss(args: argparse.Namespace) -> None:
     check_output(args.output, TABLE_OUTPUTS if args.check else list(FORMATS), args.file, args.reviewed, *args.train)
     if args.check and (args.train or args.model or args.reviewed or args.save):
         raise ValueError("Give --check with only the file to check.")
+    if args.reviewed and args.save and not (args.train or args.model):
+        raise ValueError("To save a glosser, name the texts that it should learn from with --train.")
     tiers = parse_tiers(args.tier)
     sentences, *texts = (read_igt(source, tiers, args.encoding) for source in (args.file, *args.train))
     training = [sentence for text in texts for sentence in text]
@@ -67,7 +69,7 @@ def _gloss(args: argparse.Namespace) -> None:
         training += sentences * bool(training)
     if not (training or args.model or any(word.morphs for word in words_in(sentences))):
         raise ValueError(f"{args.file} has no glossed words to learn from. Name a file that has with --train.")
-    if training or args.model or args.save or not args.reviewed:
+    if training or args.model or not args.reviewed:
         glosser = Glosser.load(args.model) if args.model else _learn(training or sentences)
         sentences = glosser.predict(sentences)
         if args.save:
@@ -79,6 +81,8 @@ def _gloss(args: argparse.Namespace) -> None:
     guesses = [word for word in words_in(sentences) if word.has_guess]
     sure = sum((word.confidence or 0) > SURE for word in guesses)
     print(f"{len(guesses):,} of {len(words_in(sentences)):,} words are guesses, {sure:,} of them over {SURE:.0%} sure.")
+    if untouched := sum(bool(word.mismatch) for word in words_in(sentences)):
+        print(f"{untouched:,} were left as they are, because their lines don't match up. --check says where.")
 
 # %% ../../nbs/library/lab/job_gloss.ipynb #35c898da
 def add_gloss(command: AddCommand) -> None:

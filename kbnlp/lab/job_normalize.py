@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..io import Table, check_choice, find_file, read_table, write_table
-from .job_options import AddCommand, add_encoding, check_output
+from .job_options import TABLE_OUTPUTS, AddCommand, add_encoding, check_output
 
 # %% ../../nbs/library/lab/job_normalize.ipynb #59d9114f
 def _descriptions(args: argparse.Namespace, table: Any) -> Any:
@@ -59,7 +59,7 @@ def _normalize(args: argparse.Namespace) -> None:
     from kbnlp.names.exchange import EXPORTS
 
     inputs = args.names, args.verdicts, args.known, args.descriptions, args.graph
-    check_output(args.output, EXPORTS[2:], *inputs)
+    check_output(args.output, TABLE_OUTPUTS, *inputs)
     check_output(args.export, EXPORTS, *inputs, args.output)
     if args.undo and (any(inputs[:-1]) or args.export):
         raise ValueError("Give --undo on its own, with only the graph.")
@@ -104,7 +104,7 @@ def add_normalize(command: AddCommand) -> None:
     job.add_argument("--known", metavar="FILE", help="first add entities known to be distinct (a table, or SKOS)")
     job.add_argument("--verdicts", metavar="FILE", help="apply the verdict column of an earlier output")
     job.add_argument("--undo", action="store_true", help="take back the last command's changes")
-    job.add_argument("--export", metavar="FILE", help="write the graph as .ttl, .graphml, .csv or .xlsx")
+    job.add_argument("--export", metavar="FILE", help="write the graph as .ttl, .graphml, .html, .csv or .xlsx")
     job.add_argument("--dry-run", action="store_true", help="leave the graph as it is")
     job.add_argument("--encoder", default="minilm", help="minilm (the default), none, or a Hugging Face model")
     job.add_argument("--threshold", type=float, help="the score from which a name is an alias")

@@ -83,7 +83,10 @@ def make_label(changed: Mapping[str, Any], identity: str) -> str:
     """A folder name that is safe on any system."""
 
     def brief(value: Any) -> str:
-        return "+".join(map(brief, value)) if isinstance(value, list) else re.split(r"[/\\]", str(value))[-1]
+        if isinstance(value, list):
+            return "+".join(map(brief, value))
+        parts = re.split(r"[/\\]", str(value))
+        return ".".join(parts[-2:] if parts[-1] in ("train", "dev", "test") else parts[-1:])
 
     words = re.sub(
         r"[^\w.+=,-]+", "_", ",".join(f"{name}={brief(value)}" for name, value in changed.items()), flags=re.ASCII

@@ -10,10 +10,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from ..io.text import nfc
 from .columns import Bundle, Column, is_spaced, line_up, refilled, set_lines
 from .interlinear import Sentence, Tiers, Word, is_punctuation
+from .notation import with_guess_note
 from .options import ask_for, chosen
 
 MARKERS = {  # SIGMORPHON's, then Toolbox's, then others that are in use
@@ -103,12 +105,17 @@ def _aligned_markers(fields: Sequence[_Field], markers: dict[str, str]) -> dict[
 def _records(fields: Sequence[_Field], markers: dict[str, str], names: dict[str, str]) -> Iterator[_Record]:
     wraps = any(each.marker in ("ref", "_sh") for each in fields)
     opener = next(each.marker for each in fields if each.marker in markers.values())
+    leading = {each.marker for each in takewhile(lambda each: each.marker != opener, fields)} - {"", "_sh"}
     record = _Record("")
     for each in fields:
         translated = any(other.marker == markers.get("translation") for other in record.others)
         begun = any("text" in bundle for bundle in record.bundles)
         again = begun and each.marker in (opener, markers["text"])
-        if begun and (each.marker in ("id", "ref") or (again and (translated or not wraps))):
+        if begun and (
+            each.marker in ("id", "ref")
+            or (each.marker in leading and not wraps)
+            or (again and (translated or not wraps))
+        ):
             yield record
             record = _Record(record.title)
         if each.marker == "id":
@@ -152,6 +159,7 @@ class BackslashText:
         self.line_markers = {role: tiers.get(role, usual[style]).split(",")[0] for role, usual in MARKERS.items()} | {
             name: marker for marker, name in names.items()
         }
+        self.style = self.spaced, *(self.line_markers[role] for role in ("text", "morphs", "gloss"))
         self.bundles: list[list[tuple[dict[str, _Field], Bundle]]] = []
         self.sentences = [
             sentence for record in _records(self.fields, self.markers, names) if (sentence := self._sentence(record))
@@ -193,6 +201,10 @@ class BackslashText:
             new = [next(rest) for _ in bundle.words]
             if new == bundle.words:
                 continue
+            for name in {"gloss", "guess"} & set(bundle.loose):  # It can't stay in line, and must not be lost.
+                fields[name].lines[0] = f"\\nt {fields[name].lines[0].strip()[1:]}"
+                new = [with_guess_note(word, "?") if word.mismatch and name == "guess" else word for word in new]
+                del fields[name]
             blank: Column = {name: [] for name in fields if name not in bundle.loose}
             columns = refilled(bundle, new, self.spaced, blank)
             self._set(fields, set_lines(columns, "utf-8" if self.toolbox else None, self.spaced))
@@ -226,11 +238,7 @@ class BackslashText:
             if title != (title := sentence.title):
                 blocks.append(f"\\id {' '.join(title.split())}")
             times = ["" if time is None else f"{time / 1000:.3f}" for time in (sentence.start, sentence.end)]
-            tags = [
-                word.pos.replace(" ", ".") or "***"
-                for word in sentence.words
-                if word.morphs or not is_punctuation(word.text)
-            ]
+            words = [word for word in sentence.words if word.morphs or not is_punctuation(word.text)]
             lines = [
                 ("ref", sentence.id),
                 ("ELANBegin", times[0]),
@@ -238,7 +246,11 @@ class BackslashText:
                 ("ELANParticipant", sentence.speaker),
             ]
             lines += [("t", " ".join("_".join(word.text.split()) for word in sentence.words))]
-            lines += [("p", " ".join(tags) if any(word.pos for word in sentence.words) else "")]
+            for marker, cells in (
+                ("p", [word.pos for word in words]),
+                ("wg", [word.gloss * (not word.mismatch) for word in words]),
+            ):
+                lines += [(marker, " ".join(cell.replace(" ", ".") or "***" for cell in cells))] * any(cells)
             lines += [("l", sentence.translation), *(("nt", note) for note in sentence.notes)]
             blocks.append(
                 "\n".join(

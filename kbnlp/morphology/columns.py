@@ -168,8 +168,13 @@ def line_up(lines: Mapping[str, str], spaced: bool) -> Bundle:
         by_word = name == "guess" or name[0] == "^" or not morphs.strip()
         if name == "text" or not line.strip():
             continue
+        counted = name == "morphs" or (name == "guess" and len(line.split()) == len(columns))
         if (
-            cells := line.split() if name == "morphs" else cells_under(text if by_word else morphs, line, spaced)
+            cells := line.split()
+            if counted
+            else None
+            if name == "guess"
+            else cells_under(text if by_word else morphs, line, spaced)
         ) is None:
             loose.append(name)
             continue
@@ -180,10 +185,10 @@ def line_up(lines: Mapping[str, str], spaced: bool) -> Bundle:
     for place, word in enumerate(words):
         if "gloss" in loose:
             words[place] = replace(word, mismatch="the gloss line has another number of words than the line above it")
-        elif not sure and not word.morphs and not is_punctuation(word.text):
+        elif not sure and not word.morphs and not is_punctuation(word.text) and any(counts[place:]):
             words[place] = replace(word, mismatch="the morph line has nothing for this word")
         elif "guess" in loose:  # There is no telling which words were approved.
-            words[place] = with_guess_note(word, "?")
+            words[place] = replace(word, mismatch="the confidence line needs a number or a dash for each word")
     return Bundle(words, columns, loose)
 
 # %% ../../nbs/library/morphology/columns.ipynb #ffef5ac4
@@ -208,7 +213,9 @@ def _column_for(word: Word, old: Column, spaced: bool) -> Column:
 def refilled(bundle: Bundle, words: Sequence[Word], spaced: bool, blank: Column) -> list[Column]:
     """A bundle's columns for these words. `blank` names the lines that a new column must have."""
     return [
-        column if word == old and (word.morphs or word.mismatch) else _column_for(word, blank | column, spaced)
+        {"gloss": [MISSING] * len(column.get("morphs", ()))} | column
+        if word == old and (word.morphs or word.mismatch)
+        else _column_for(word, blank | column, spaced)
         for word, old, column in zip(words, bundle.words, bundle.columns, strict=True)
     ]
 

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['split_sentences', 'try_out', 'score_table', 'crf_both_ways', 'respelt_share', 'learning_curve', 'plot_learning_curve']
+__all__ = ['hold_out', 'try_out', 'score_table', 'crf_both_ways', 'respelt_share', 'learning_curve', 'plot_learning_curve']
 
 # %% ../../nbs/library/morphology/comparisons.ipynb #7e9436d2
 import random
@@ -27,10 +27,8 @@ from .scoring import gloss_scores, word_outcomes
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# %% ../../nbs/library/morphology/comparisons.ipynb #6178a8bd
-def split_sentences(
-    sentences: Sequence[Sentence], test_share: float, seed: int = 0
-) -> tuple[list[Sentence], list[Sentence]]:
+# %% ../../nbs/library/morphology/comparisons.ipynb #05b7ff28
+def hold_out(sentences: Sequence[Sentence], test_share: float, seed: int = 0) -> tuple[list[Sentence], list[Sentence]]:
     """The sentences that have glossed words, drawn at random into training and test parts, each in its order."""
     check_range(0.01, 0.99, test_share=test_share)
     glossed = [each for each in sentences if any(map(is_complete, words_in([each])))]

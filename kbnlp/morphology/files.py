@@ -21,7 +21,7 @@ from .backslash import MARKED_LINE, BackslashText
 from .flex import FlexText, detached
 from .interlinear import Origin, Sentence, Tiers, Word
 from .options import ROLES
-from .review import read_sheet, review_table
+from .review import holds_corrections, read_sheet, review_table
 
 FORMATS = {
     ".flextext": "FLEx",
@@ -118,6 +118,7 @@ def _built(sentences: Sequence[Sentence], kind: str) -> bytes:
     sentences = [
         replace(each, words=detached(each.words)) if kind == "FLEx" else each for each in sentences if each.words
     ]
+    sentences = elan.timed(sentences) if kind == "ELAN" else sentences
     outline = {"FLEx": FlexText.outline, "ELAN": elan.outline, "backslash": BackslashText.outline}[kind]
     document = _OPEN[kind](outline(sentences), {}, "The new file")
     for number, sentence in enumerate(sentences):
@@ -144,6 +145,8 @@ def write_igt(sentences: Sequence[Sentence], path: Source) -> None:
     if not any(sentence.words for sentence in sentences):
         raise ValueError("There are no sentences to write.")
     if (kind := FORMATS[suffix]) == "sheet":
+        if Path(path).is_file() and holds_corrections(path):
+            raise ValueError(f"{path} holds someone's corrections. Choose another name for the output, or delete it.")
         write_table(review_table(sentences), path)
         return
     if kind == "ELAN" and sum(origin is not None and origin.format == kind for origin in origins) > 1:
@@ -157,5 +160,17 @@ def write_igt(sentences: Sequence[Sentence], path: Source) -> None:
         else [list(group) for _, group in groupby(sentences, lambda sentence: sentence.origin)]
     )
     parts = [_edited(group, kind) or _built(group, kind) for group in groups]
+    if (
+        kind == "backslash"
+        and len(parts) > 1
+        and len(
+            {
+                BackslashText(part, each[0].origin.tiers if each[0].origin else {}, "").style
+                for part, each in zip(parts, groups, strict=True)
+            }
+        )
+        > 1
+    ):
+        parts = [_built(sentences, kind)]  # One file can have only one set of markers.
     with atomic_file(path) as draft:
         draft.write_bytes(parts[0] if len(parts) == 1 else (FlexText if kind == "FLEx" else BackslashText).merge(parts))

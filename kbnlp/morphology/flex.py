@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from .interlinear import Detail, Morph, Sentence, Tiers, Word, bare, is_punctuation
+from .interlinear import Detail, Morph, Sentence, Tiers, Word, bare, is_punctuation, words_in
 from .markup import Markup, text_of
 from .notation import as_cell, gloss_line, join_cells, with_kinds
 from .options import chosen
@@ -52,6 +52,7 @@ def _add(parent: Element, kind: str, language: str, text: str, status: str = "")
 # %% ../../nbs/library/morphology/flex.ipynb #9d420395
 def _morph_element(morph: Morph, vernacular: str, language: str, status: str) -> Element:
     own = [each for each in morph.details if each.language and each.name in _MORPH_ITEMS]
+    own.sort(key=lambda each: each.language not in (vernacular, language))  # On a tie, the first is read as the gloss.
     needed = (
         Detail("txt", as_cell(morph.form, morph.kind), vernacular),
         Detail("cf", as_cell(morph.form, morph.kind), vernacular),
@@ -63,6 +64,20 @@ def _morph_element(morph: Morph, vernacular: str, language: str, status: str) ->
     for name, text, item_language in sorted(items, key=lambda each: _MORPH_ITEMS.index(each.name)):
         _add(element, name, item_language, text, status if name == "gls" else "")
     return element
+
+
+def _gloss_language(words: Iterable[Word]) -> str:
+    """The writing system of these words' glosses, if they came from FLEx."""
+    morphs = (morph for word in words for morph in word.morphs if morph.gloss)
+    return next(
+        (
+            each.language
+            for morph in morphs
+            for each in morph.details
+            if each.name == "gls" and each.text.strip("-=~ ") == morph.gloss
+        ),
+        "",
+    )
 
 
 def _put_word(element: Element, old: Word, word: Word, vernacular: str, language: str) -> None:
@@ -80,6 +95,8 @@ def _put_word(element: Element, old: Word, word: Word, vernacular: str, language
         new = _morph_element(morph, vernacular, language, _GUESS if morph.guessed and not word.guessed else "")
         if not same_forms:
             morphemes.append(new)
+        elif old.morphs[place].gloss not in ("", morph.gloss) and not old.morphs[place].guessed:
+            morphemes[place] = new  # Another gloss is another entry in the lexicon.
         elif (old.morphs[place].gloss, old.morphs[place].guessed) != (morph.gloss, morph.guessed):
             kept = [
                 item
@@ -94,8 +111,10 @@ def _put_word(element: Element, old: Word, word: Word, vernacular: str, language
                 and (item.get("type"), item.get("lang")) not in have
                 and not (morph.guessed and item.get("type") != "gls")
             ]
-    if word.guessed or not word.has_guess:
-        morphemes.set(_STATUS, _GUESS if word.guessed else _APPROVED)
+    if not word.morphs:
+        element.remove(morphemes)
+    elif word.guessed or word.mismatch or not word.has_guess:
+        morphemes.set(_STATUS, _GUESS if word.guessed or word.mismatch else _APPROVED)
     element[:] = [
         item
         for item in element
@@ -103,7 +122,7 @@ def _put_word(element: Element, old: Word, word: Word, vernacular: str, language
         or item.get("type") != "gls"
         or (text_of(item) and not _is_guess(item) and old.gloss == word.gloss)
     ]
-    if not word.has_guess and not _items(element, "gls"):
+    if not word.has_guess and not _items(element, "gls") and (word.gloss or all(morph.gloss for morph in word.morphs)):
         _add(element, "gls", language, word.gloss or gloss_line(word.morphs))
 
 # %% ../../nbs/library/morphology/flex.ipynb #e3e5ca50
@@ -196,10 +215,7 @@ class FlexText(Markup):
     def put(self, number: int, words: Sequence[Word]) -> None:
         """Give sentence `number` these words' analyses."""
         for (element, old), word in zip(self.elements[number], words, strict=True):
-            known = (
-                each.language for morph in word.morphs for each in morph.details if each.name == "gls" and each.language
-            )
-            self.language = self.language or next(known, "")
+            self.language = self.language or _gloss_language(words)
             if word.morphs != old.morphs and not _items(element, "punct"):
                 _put_word(element, old, word, self.vernacular, self.language or self.translations or "en")
 
@@ -229,10 +245,8 @@ class FlexText(Markup):
             for each in morph.details
             if each.language
         ]
-        vernacular, language = (
-            next((each.language for each in known if each.name == name), usual)
-            for name, usual in (("txt", "qaa"), ("gls", "en"))
-        )
+        vernacular = next((each.language for each in known if each.name == "txt"), "qaa")  # qaa is for any language
+        language = _gloss_language(words_in(sentences)) or "en"
         root = Element("document", version="2")
         for title, group in groupby(sentences, lambda sentence: sentence.title):
             _add(text := SubElement(root, "interlinear-text"), "title", language, title)

@@ -163,7 +163,11 @@ class Glosser:
             guesses = [list(self._guesses(sentences[part], words[part], segmented)) for segmented in (False, True)]
             for number, place, word in [*guesses[0], *guesses[1]]:
                 words[start + number][place] = word
-        return [replace(sentence, words=tuple(each)) for sentence, each in zip(sentences, words, strict=True)]
+        lexicon = tuple(self._entries.values())
+        return [
+            replace(sentence, words=tuple(each), lexicon=lexicon)
+            for sentence, each in zip(sentences, words, strict=True)
+        ]
 
     def _punctuated(self, word: Word) -> Word:
         """Punctuation gets the gloss that the training text gives it: often itself, or none."""
@@ -238,7 +242,7 @@ class Glosser:
         arrays = {
             f"{'morphs' if segmented else 'words'}_{place}": array
             for segmented, ranker in self._rankers.items()
-            for place, array in enumerate([ranker.pairs, *ranker.network])
+            for place, array in enumerate(ranker.as_arrays())
         }
         save_model(path, "glosser", settings, arrays)
 
@@ -255,7 +259,7 @@ class Glosser:
         glosser._remember(lines, entries, settings["marks"])
         glosser.learned, glosser.left_out = count_words(lines).total(), settings["left_out"]
         for segmented, name in (False, "words"), (True, "morphs"):
-            glosser._rankers[segmented] = Ranker(
-                arrays[f"{name}_0"], [arrays[f"{name}_{place}"] for place in range(1, 6)]
+            glosser._rankers[segmented] = Ranker.from_arrays(
+                *(array for key, array in arrays.items() if key.startswith(name))
             )
         return glosser

@@ -46,7 +46,8 @@ _LETTER = regex.compile(r"[\p{L}\p{N}∅]")
 
 def bare(text: str) -> str:
     """A word without the punctuation at its ends."""
-    return text.strip(PUNCTUATION) or text
+    word = text.strip(PUNCTUATION)
+    return (word[1:-1].strip(PUNCTUATION) if word[:1] + word[-1:] == "‘’" else word) or text
 
 
 def is_punctuation(text: str) -> bool:
@@ -109,6 +110,7 @@ class Sentence:
     end: int | None = None
     notes: tuple[str, ...] = ()
     origin: Origin | None = field(default=None, repr=False, compare=False)
+    lexicon: Analysis = field(default=(), repr=False, compare=False)  # the morphs that its glosser knew
 
     @property
     def text(self) -> str:

@@ -166,8 +166,8 @@ def guess_note(word: Word) -> str:
 
 def with_guess_note(word: Word, note: str) -> Word:
     """`word`, with the guesses that a note tells of."""
-    found = re.fullmatch(r"(?:([01](?:[.,]\d+)?)|\?)(?:@([\d,]+))?", note.strip())
-    if not found or not word.morphs:
+    found = re.match(r"([01][.,]\d+)?[^@]*(?:@([\d,]+))?", note.strip())
+    if not found or not word.morphs or note.strip().lower() in ("", "-", "x", "ok"):
         return word
     morphs = tuple(
         replace(morph, guessed=not found[2] or str(place) in found[2].split(","))

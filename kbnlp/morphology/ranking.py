@@ -171,6 +171,17 @@ class Ranker:
         ]
         return cls(pairs.mean(axis=1), _fit_network(batches, inputs, rights, random))
 
+    def as_arrays(self) -> list[np.ndarray]:
+        """The places and values of the pairs' weights that are not 0, and the network's."""
+        places = np.append(np.flatnonzero(self.pairs[:-1]), len(self.pairs) - 1).astype(np.int32)
+        return [places, self.pairs[places], *self.network]
+
+    @classmethod
+    def from_arrays(cls, places: np.ndarray, values: np.ndarray, *network: np.ndarray) -> "Ranker":
+        pairs = np.zeros(places[-1] + 1, np.float32)
+        pairs[places] = values
+        return cls(pairs, list(network))
+
     def probabilities(self, questions: Sequence[Question]) -> Iterator[np.ndarray]:
         """Each question's probabilities. What they lack of 1 is the chance that no candidate is right."""
         for start in range(0, len(questions), 256):

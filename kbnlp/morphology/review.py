@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Entries', 'review_table', 'read_sheet', 'apply_review']
+__all__ = ['Entries', 'review_table', 'read_sheet', 'holds_corrections', 'apply_review']
 
 # %% ../../nbs/library/morphology/review.ipynb #3d1b47ba
 import json
@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..io import InputFile, Source, Table, find_file
 from .interlinear import Analysis, Detail, Morph, Sentence, Word, bare, is_punctuation
-from .notation import gloss_line, morph_line, parse_analysis, with_kinds
+from .notation import as_cell, gloss_line, morph_line, parse_analysis, with_kinds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,23 +42,34 @@ def _lines(morphs: Analysis, word: Word) -> tuple[str, str]:
     return morph_line(morphs, word.text), word.gloss if word.mismatch else gloss_line(morphs)
 
 
+def _needs_entry(morph: Morph) -> bool:
+    """Whether FLEx could not find a morph from its form and gloss alone."""
+    plain = {"cf": as_cell(morph.form, morph.kind), "gls": morph.gloss, "hn": ""}
+    return any(each.text != plain.get(each.name, each.text) for each in morph.details)
+
+
 def review_table(sentences: Sequence[Sentence]) -> pd.DataFrame:
     """The sheet for these sentences."""
     import pandas as pd
 
-    rows = []
+    rows: list[tuple[Any, ...]] = []
+    spare, count = (
+        tuple(filter(_needs_entry, sentences[0].lexicon)) if sentences else (),
+        sum(len(each.words) for each in sentences),
+    )
     for number, sentence in enumerate(sentences):
         texts = [word.text for word in sentence.words]
         for place, word in enumerate(sentence.words):
             record = {
                 "format": _FORMAT,
-                "at": [number, place],
+                "at": [number, place, sum(not is_punctuation(text) for text in texts[:place])],
                 "word": [word.text, word.gloss, word.pos, word.guessed, word.confidence, word.mismatch, word.id],
             }
             record["analyses"] = list(map(_pack, [word.morphs, *word.alternatives]))
             record["sentence"] = (
                 [sentence.id, sentence.speaker, sentence.start, sentence.end, sentence.notes] if place == 0 else None
             )
+            record["lexicon"] = _pack(spare[len(rows) :: count][:100])
             others = (f"{rank}: {'  '.join(_lines(morphs, word))}" for rank, morphs in enumerate(word.alternatives, 2))
             context = " ".join([*texts[max(place - 12, 0) : place], f"[{word.text}]", *texts[place + 1 : place + 13]])
             cells = (
@@ -126,7 +137,17 @@ def _corrected(word: Word, cells: Mapping[str, str], entries: Entries) -> Word:
             raise ValueError(
                 f"has the morphs {morphs!r} and the gloss {gloss!r}, which differ in their number of parts"
             )
-        analysis = tuple(replace(entries.get((morph.form, morph.gloss), morph), mark=morph.mark) for morph in typed)
+        # A new gloss leaves a morph its kind and its other lines, but not its entry in FLEx's lexicon.
+        old = {
+            morph.form: replace(morph, details=tuple(each for each in morph.details if not each.language))
+            for morph in word.morphs
+        }
+        analysis = tuple(
+            replace(
+                entries.get((morph.form, morph.gloss)) or old.get(morph.form, morph), gloss=morph.gloss, mark=morph.mark
+            )
+            for morph in typed
+        )
         kinds = with_kinds(
             typed, next((at for at, morph in enumerate(analysis) if morph.kind in ("stem", "root")), None)
         )
@@ -134,8 +155,16 @@ def _corrected(word: Word, cells: Mapping[str, str], entries: Entries) -> Word:
             replace(morph, kind=morph.kind or other.kind) for morph, other in zip(analysis, kinds, strict=True)
         )
     whole = "" if word.mismatch or (changed and word.gloss == gloss_line(word.morphs)) else word.gloss
+    doubted = ok.lower() in _NO and bool(analysis)
     return (
-        Word(word.text, tuple(replace(morph, guessed=False) for morph in analysis), whole, word.pos, id=word.id)
+        Word(
+            word.text,
+            tuple(replace(morph, guessed=doubted) for morph in analysis),
+            whole,
+            word.pos,
+            doubted,
+            id=word.id,
+        )
         if changed or word.has_guess
         else word
     )
@@ -150,7 +179,8 @@ class _Row:
             record = json.loads(cells[_RECORD])
             text, gloss, pos, guessed, confidence, mismatch, name = record["word"]
             morphs, *others = map(_unpack, record["analyses"])
-            (self.number, self.place), self.sentence, newer = (
+            self.lexicon = _unpack(record["lexicon"])
+            (self.number, self.place, self.ordinal), self.sentence, newer = (
                 record["at"],
                 record["sentence"],
                 record["format"] > _FORMAT,
@@ -177,7 +207,7 @@ class _Row:
 
 def _reviewed(file: InputFile, encoding: str | None, known: Iterable[Sentence] = ()) -> Iterator[tuple[_Row, Word]]:
     """Each row, and its word as reviewed. Every faulty row is named at once."""
-    table = Table(file, ["morphs", "gloss", _RECORD], encoding)
+    table = Table(file, ["morphs", "gloss", "ok", _RECORD], encoding)
     places = {
         name: table.place(name)
         for name in ("word", "morphs", "gloss", "ok", "translation", "text", _RECORD)
@@ -186,6 +216,7 @@ def _reviewed(file: InputFile, encoding: str | None, known: Iterable[Sentence] =
     rows = [_Row(file, line, {name: cells[place] for name, place in places.items()}) for line, cells in table]
     words = [*(row.word for row in rows), *(word for sentence in known for word in sentence.words)]
     morphs = [morph for word in words for analysis in (*word.alternatives, word.morphs) for morph in analysis]
+    morphs += [morph for row in rows for morph in row.lexicon]
     entries, faults = (
         {(morph.form, morph.gloss): morph for morph in sorted(morphs, key=lambda morph: bool(morph.details))},
         [],
@@ -224,18 +255,38 @@ def read_sheet(file: InputFile, encoding: str | None = None) -> list[Sentence]:
     return sentences
 
 
+def holds_corrections(path: Source) -> bool:
+    """Whether there is a review sheet here that someone has worked on."""
+    rows = 0
+    try:
+        for row, word in _reviewed(find_file(path), None):
+            if (rows := rows + 1) and word is not row.word:
+                return True
+    except (OSError, ValueError):  # A sheet with a faulty row has been worked on.
+        return rows > 0
+    return False
+
+
 def apply_review(
     sentences: Sequence[Sentence], sheet: Source, known: Iterable[Sentence] = (), encoding: str | None = None
 ) -> list[Sentence]:
     """The sentences that a sheet was made from, with its analyses. A guess never replaces a person's work."""
     words = [list(sentence.words) for sentence in sentences]
     for row, word in _reviewed(find_file(sheet), encoding, [*sentences, *known]):
-        own = words[row.number][row.place] if row.number < len(words) and row.place < len(words[row.number]) else None
-        if own is None or own.text != word.text:
+        if is_punctuation(word.text):  # Another format may have it on the word before.
+            continue
+        places = [
+            at
+            for at, each in enumerate(words[row.number] if row.number < len(words) else ())
+            if not is_punctuation(each.text)
+        ]
+
+        own = words[row.number][places[row.ordinal]] if row.ordinal < len(places) else None
+        if own is None or bare(own.text) != bare(word.text):
             raise ValueError(
                 f"{row.where} is for {word.text!r} in sentence {row.number + 1}, which the text doesn't have there. "
                 "Give the file that the sheet was made from."
             )
         if word is not row.word or _lines(own.given().morphs, own) == _lines(word.given().morphs, word):
-            words[row.number][row.place] = word
+            words[row.number][places[row.ordinal]] = replace(word, text=own.text, id=own.id)
     return [replace(sentence, words=tuple(each)) for sentence, each in zip(sentences, words, strict=True)]

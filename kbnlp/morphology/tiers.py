@@ -42,6 +42,10 @@ class Tier:
     def name(self) -> str:
         return self.element.get("TIER_ID", "")
 
+    @property
+    def speaker(self) -> str:
+        return self.element.get("PARTICIPANT") or self.name.partition("@")[2]
+
     def annotations(self) -> list[Element]:
         return self.element.findall("ANNOTATION/*")
 
@@ -81,6 +85,7 @@ class Layout:
     gloss: Tier | None = None
     pos: Tier | None = None
     translation: Tier | None = None
+    whole: Tier | None = None  # the gloss of each whole word
 
 # %% ../../nbs/library/morphology/tiers.ipynb #5d18f4b3
 class TierFinder:
@@ -91,8 +96,9 @@ class TierFinder:
         self.asked = {role: chosen(options, role, [tier.name for tier in tiers], file) for role in options}
 
     def _pick(self, role: str, candidates: Sequence[Tier], by_name: bool = False) -> Tier | None:
-        if (names := self.asked.get(role)) is not None:
-            return next((tier for tier in candidates if tier.name in names), None)
+        names = self.asked.get(role)
+        if (asked := [tier for tier in candidates if tier.name in (names or ())]) or names == []:
+            return asked[0] if asked else None
         candidates = [
             tier for tier in candidates if not any(tier.name in (names or ()) for names in self.asked.values())
         ]
@@ -118,12 +124,21 @@ class TierFinder:
                 or (
                     tier.divides
                     and tier.parent
-                    and tier.holds_words()
-                    and (tier.is_called("words") or not tier.is_called("other"))
+                    and (tier.is_called("words") or (tier.holds_words() and not tier.is_called("other")))
                 )
             )
 
         tops = [tier for tier in self.tiers if may_be(tier) and not any(map(may_be, tier.ancestors()))]
+        if skipped := [
+            tier.name
+            for tier in tops
+            if tier.is_called("morphs") and not tier.is_called("words") and not tier.divisions()
+        ]:
+            raise ask_for(
+                "words",
+                f"{self.file} has morphs with no tier of words above them. Add one in ELAN, unless these are words",
+                skipped,
+            )
         families = defaultdict(list)
         for tier in tops:
             families[(tier.ancestors() or [tier])[-1], tier.element.get("PARTICIPANT")].append(tier)
@@ -147,8 +162,11 @@ class TierFinder:
             for tier in filled
             if tier.is_called("text") and not tier.is_called("translation") and not tier.is_called("other")
         ]
-        found = named or [tier for tier in filled if not tier.parent]
-        speakers = {tier.element.get("PARTICIPANT") or tier.name.partition("@")[2] for tier in found}
+        heard = {tier.speaker for tier in named}
+        found = named + [
+            tier for tier in filled if not tier.parent and (not named or (tier.speaker and tier.speaker not in heard))
+        ]
+        speakers = {tier.speaker for tier in found}
         if len(speakers) < len(found) or any(tier.is_called("other") for tier in found):
             raise ask_for(
                 "text", f"{self.file} has several tiers that could be its text", (tier.name for tier in filled)
@@ -170,10 +188,34 @@ class TierFinder:
         gloss = self._pick("gloss", below, by_name=not (morphs and morphs.divides)) if morphs else None
         pos = self._pick("pos", [tier for tier in (*below, *beside) if tier is not gloss], by_name=True)
         rest = [tier for tier in above.twins() if tier not in (sentence, morphs, gloss, pos) and above is not words]
-        return Layout(sentence, words, morphs, gloss, pos, self._pick("translation", rest))
+        wholes = [
+            tier
+            for tier in beside
+            if words and tier is not gloss and (tier.is_called("gloss") or tier.name in (self.asked.get("gloss") or ()))
+        ]
+        return Layout(
+            sentence, words, morphs, gloss, pos, self._pick("translation", rest), wholes[0] if wholes else None
+        )
 
     def layouts(self) -> list[Layout]:
         """A layout for each tier of words, and for each other tier of text that was asked for."""
+        found = self._layouts()
+        for role in "morphs", "gloss", "pos", "translation":
+            used = {
+                tier.name
+                for each in found
+                for tier in (getattr(each, role), None if each.morphs else each.whole)
+                if tier
+            }
+            if self.asked.get(role) and used.isdisjoint(self.asked[role] or ()):
+                raise ask_for(
+                    role,
+                    f"In {self.file}, that tier is not where its {role} can be. Its tiers are",
+                    (tier.name for tier in self.tiers),
+                )
+        return found
+
+    def _layouts(self) -> list[Layout]:
         found = [self._layout(words.parent or words, words) for words in self._word_tiers()]
         if found and not self.asked.get("text"):
             return found

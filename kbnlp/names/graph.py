@@ -17,11 +17,20 @@ import pandas as pd
 
 from ..io import Source, check_choice, check_range
 from .classes import UNKNOWN, Classifier
-from .editing import tidy_columns
+from .editing import class_path, tidy_columns
 from .encoders import MINILM, Encoder, embed, make_encoder
 from .exchange import PortableGraph, read_verdicts
 from .forms import form_of
-from .matching import REVIEW, THRESHOLDS, Choice, Shortlist, default_weights, rank, shortlists
+from kbnlp.names.matching import (
+    REVIEW,
+    THRESHOLDS,
+    Choice,
+    Shortlist,
+    default_weights,
+    rank,
+    shortlists,
+    without_narrower,
+)
 from .retrieval import NameIndex, index_names
 
 AMONG_NEW = 0.93  # Two names that are both new need this score to be taken as one.
@@ -55,6 +64,7 @@ class EntityGraph(PortableGraph):
     """Entities with their classes and aliases, in a file or in memory.
 
     `encoder` is "minilm", a Hugging Face model's name, an `Encoder`, or None for no download.
+    `method="terms"` is for technical terms, among which a longer name is usually a narrower thing.
     `method="cosine"` matches by one threshold on the embeddings' cosine, in place of the learned scores.
     """
 
@@ -102,9 +112,13 @@ class EntityGraph(PortableGraph):
     def _decide(
         self, shortlist: Shortlist, index: NameIndex, alias: float, allowed: Callable[[str], bool] = lambda entity: True
     ) -> Outcome:
-        if self.method == "learned":
+        if self.method != "cosine":
+            shortlist = without_narrower(shortlist) if self.method == "terms" else shortlist
             return _outcome(
-                rank(shortlist, default_weights(index.vectors is not None), allowed), index.names, alias, REVIEW
+                rank(shortlist, default_weights(index.vectors is not None), allowed),
+                index.names,
+                alias,
+                REVIEW[self.method],
             )
         found = [
             Choice(*each, "cosine")
@@ -199,15 +213,21 @@ class EntityGraph(PortableGraph):
             elif outcome.status == "review":
                 self._do("INSERT INTO reviews VALUES (NULL, ?, ?, ?, ?, ?, ?)", name, texts.get(name), *outcome[1:])
 
-    def normalize(self, names: Iterable[str], descriptions: Any = None) -> pd.DataFrame:
-        """As `match`, and store the outcome: an alias joins its entity, and a new name becomes its own."""
-        tidied, given = tidy_columns(names, descriptions=descriptions)
+    def normalize(self, names: Iterable[str], descriptions: Any = None, classes: Any = None) -> pd.DataFrame:
+        """As `match`, and store the outcome: an alias joins its entity, and a new name becomes its own.
+
+        A new entity's class is predicted, unless `classes` has it.
+        """
+        tidied, given, paths = tidy_columns(names, descriptions=descriptions, classes=classes)
+        known = {name: path for name, text in zip(tidied, paths, strict=True) if (path := class_path(text))}
         texts = _descriptions(tidied, given)
         with self.store.batch("normalize"):
             query = "SELECT entity, score, candidates, reason FROM reviews WHERE name = ?"
             waiting = {name: Outcome("review", *row) for name in set(tidied) for row in self._do(query, name)}
             outcomes = self._against_graph(name for name in tidied if name not in waiting)
-            classes = self._predict(outcomes | waiting, texts)
+            classes = known | self._predict(
+                {name: each for name, each in (outcomes | waiting).items() if name not in known}, texts
+            )
             self._among_themselves(outcomes, texts, classes)
             for name, outcome in outcomes.items():
                 if outcome.status == "alias" and outcome.id:

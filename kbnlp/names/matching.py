@@ -7,7 +7,7 @@ from __future__ import annotations
 
 # %% auto #0
 __all__ = ['THRESHOLDS', 'REVIEW', 'Weights', 'weights_file', 'default_weights', 'network', 'Shortlist', 'shortlists', 'Choice',
-           'rank']
+           'rank', 'without_narrower']
 
 # %% ../../nbs/library/names/matching.ipynb #955e199b
 import json
@@ -15,7 +15,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,8 @@ from .forms import Form, form_of
 from .pairs import left_over, numbers_conflict, pair_features, stands_for
 from .retrieval import NameIndex
 
-THRESHOLDS = {"learned": 0.65, "cosine": 0.8}  # the score from which each method calls a name an alias
-REVIEW = 0.25  # the belief in its candidates from which a name is worth a look
+THRESHOLDS = {"learned": 0.65, "terms": 0.88, "cosine": 0.8}  # the score from which each method calls a name an alias
+REVIEW = {"learned": 0.25, "terms": 0.7}  # the belief in its candidates from which a name is worth a look
 Weights = list[np.ndarray]
 
 # %% ../../nbs/library/names/matching.ipynb #b9cfaab6
@@ -154,3 +154,26 @@ def rank(shortlist: Shortlist, weights: Weights, allowed: Callable[[str], bool] 
         )
         for entity, place in list(best.items())[:3]
     ]
+
+# %% ../../nbs/library/names/matching.ipynb #81a512b4
+def without_narrower(shortlist: Shortlist) -> Shortlist:
+    """The shortlist without the terms that are a kind of this one, or that this one is a kind of."""
+
+    def narrower(other: Form) -> bool:
+        ours, theirs, _ = left_over(shortlist.form, other)
+        added, longer = (ours, shortlist.form) if ours else (theirs, other)
+        return bool(ours) != bool(theirs) and (len(added) > 1 or added[0] == longer.words[0])
+
+    kept = [place for place, form in enumerate(shortlist.forms) if not narrower(form)]
+
+    def some(items: list[Any]) -> list[Any]:
+        return [items[place] for place in kept] if items else []
+
+    return Shortlist(
+        shortlist.form,
+        some(shortlist.rows),
+        some(shortlist.entities),
+        some(shortlist.forms),
+        shortlist.features[kept],
+        some(shortlist.cosines),
+    )

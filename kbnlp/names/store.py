@@ -16,7 +16,7 @@ from typing import Any
 
 from ..io import Source
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 APPLICATION_ID = 0x4B424E4C  # "KBNL"
 
 # %% ../../nbs/library/names/store.ipynb #8dbca782
@@ -24,6 +24,8 @@ _TABLES = {
     "entities": "id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, class TEXT, description TEXT, labelled INTEGER NOT NULL",
     "names": "name TEXT NOT NULL, entity TEXT NOT NULL, kind TEXT NOT NULL, score REAL, core TEXT, initials TEXT",
     "reviews": "name TEXT NOT NULL UNIQUE, description TEXT, entity TEXT, score REAL, candidates TEXT, reason TEXT",
+    "mentions": "name TEXT NOT NULL, document TEXT NOT NULL, start INTEGER NOT NULL, stop INTEGER NOT NULL, text TEXT",
+    "related": "name TEXT NOT NULL, other TEXT NOT NULL, score REAL NOT NULL",
 }
 
 
@@ -31,17 +33,22 @@ def _columns(table: str) -> list[str]:
     return [column.split()[0] for column in _TABLES[table].split(",")]
 
 
-def _schema() -> Iterator[str]:
-    yield "CREATE TABLE batches (number INTEGER PRIMARY KEY, action TEXT NOT NULL)"
-    yield "CREATE TABLE journal (number INTEGER PRIMARY KEY, batch INTEGER, sheet TEXT, row INTEGER, before TEXT)"
-    for table, columns in _TABLES.items():
-        yield f"CREATE TABLE {table} (row INTEGER PRIMARY KEY, {columns})"
+def _journalled(*tables: str) -> Iterator[str]:
+    """The statements that make these tables and their triggers."""
+    for table in tables:
+        yield f"CREATE TABLE {table} (row INTEGER PRIMARY KEY, {_TABLES[table]})"
         before = f"old.row, json_array({', '.join(f'old.{column}' for column in _columns(table))})"
         for event, values in ("INSERT", "new.row, NULL"), ("UPDATE", before), ("DELETE", before):
             note = f"INSERT INTO journal VALUES (NULL, (SELECT max(number) FROM batches), '{table}', {values})"
             yield f"CREATE TRIGGER {table}_{event} AFTER {event} ON {table} BEGIN {note}; END"
+
+
+def _schema() -> Iterator[str]:
+    yield "CREATE TABLE batches (number INTEGER PRIMARY KEY, action TEXT NOT NULL)"
+    yield "CREATE TABLE journal (number INTEGER PRIMARY KEY, batch INTEGER, sheet TEXT, row INTEGER, before TEXT)"
+    yield from _journalled("entities", "names", "reviews")
     yield from ("CREATE UNIQUE INDEX by_name ON names (name, entity)", "CREATE INDEX by_entity ON names (entity)")
-    yield from (f"PRAGMA application_id = {APPLICATION_ID}", f"PRAGMA user_version = {SCHEMA_VERSION}")
+    yield from (f"PRAGMA application_id = {APPLICATION_ID}", "PRAGMA user_version = 1")
 
 # %% ../../nbs/library/names/store.ipynb #1c278caf
 class Store:
@@ -108,6 +115,20 @@ class Store:
             yield
             if outermost and self.db.total_changes == changes:
                 self.db.rollback()
+
+    @property
+    def has_mentions(self) -> bool:
+        return self.value("PRAGMA user_version") >= 2
+
+    def upgrade(self) -> None:
+        """Bring the graph to the latest schema, within the transaction that needs it."""
+        statements = (
+            *_journalled("mentions", "related"),
+            "CREATE INDEX mentions_by_name ON mentions (name)",
+            "PRAGMA user_version = 2",
+        )
+        for statement in () if self.has_mentions else statements:
+            self.db.execute(statement)
 
     def undo(self) -> str:
         """Take back the last batch, and say what it was."""

@@ -1,0 +1,63 @@
+"""What each release stored must open, whole. The archives were written by those releases, and never change."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import spacy
+
+from kbnlp.entities.components import TermFinder
+from kbnlp.lab.records import Run
+from kbnlp.morphology import Glosser, gloss_line, read_igt
+from kbnlp.names import EntityGraph
+from kbnlp.sentences import OutlierFinder
+
+
+def unpack(release):
+    shutil.unpack_archive(Path(__file__).parent / "stored" / f"{release}.zip")
+
+
+def schema():
+    with closing(sqlite3.connect("graph.sqlite")) as db:
+        return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def test_models_and_records_of_0_1_0():
+    unpack("0.1.0")
+    scores = OutlierFinder.load("outlier_finder").score(["Water is a liquid.", "The violinist missed her train."])
+    assert scores["corpus"].tolist() == pytest.approx([0.5174, 1.7779], abs=1e-3)
+    finder = TermFinder().from_disk(Path("term_finder"))
+    assert "acetic acid" in [each.text for each in finder(spacy.blank("en")("It has acetic acid.")).ents]
+    assert Run.open(".").metrics == json.loads(Path("run.json").read_text(encoding="utf-8"))["metrics"] != {}
+
+
+def test_a_graph_of_schema_1_opens_unchanged_and_is_upgraded_by_its_first_mention():
+    unpack("0.1.0")
+    graph = EntityGraph("graph.sqlite", None)
+    before = graph.entities()
+    assert before.set_index("name")["aliases"].to_dict() == {
+        "Oslo": ["Christiania", "OSLO"],
+        "Room 101": [],
+        "Room 102": [],
+    }
+    assert graph.profiles()["mentions"].sum() == 0 and schema() == 1
+    graph.add_mentions(
+        pd.DataFrame({"name": ["Christiania"], "document": "a", "start": 0, "end": 11, "text": "Christiania"})
+    )
+    assert len(graph.mentions("Oslo")) == 1 and schema() == 2 and graph.entities().equals(before)
+    assert [graph.undo(), graph.undo()] == ["add mentions", "normalize"] and len(graph) == 2
+
+
+def test_what_0_2_0_stored():
+    unpack("0.2.0")
+    (guessed,), (listed,) = Glosser.load("glosser").predict(read_igt("samples/unglossed")[:1]), read_igt("review.csv")
+    for sentence in guessed, listed:
+        assert gloss_line(sentence.words[0].morphs) == "grandfather-POSS.1SG-GEN"
+        assert sentence.words[0].confidence == pytest.approx(0.683, abs=1e-3)
+    graph = EntityGraph("graph.sqlite", None)
+    assert graph.mentions("Oslo")[["document", "start", "end"]].to_numpy().tolist() == [["letter", 3, 7]]
+    assert graph.related()["other"].tolist() == [graph.id_of("Bergen")]
