@@ -2,8 +2,9 @@
 IN := scripts/activated
 ENVIRONMENT := .conda/.built
 
-run: $(ENVIRONMENT)  ## Run every experiment on its defaults
-	@for experiment in $$($(IN) kbnlp list --names); do $(IN) kbnlp run $$experiment || exit 1; done
+run: $(ENVIRONMENT)  ## Run every experiment on its defaults: two at a time, and then `speed` by itself
+	@$(IN) kbnlp list --names | grep -vx speed | $(IN) xargs -n 1 -P 2 kbnlp run
+	@$(IN) kbnlp run speed
 
 test: lint  ## Every check, the notebooks' examples, and pytest
 	$(IN) nbdev_test --path nbs/library --n_workers 2

@@ -9,17 +9,26 @@ website:
     contents:
       - index.ipynb
       - section: Guides
-        contents: guides/*.ipynb
+        contents:
+          - guides/word_vectors.ipynb
+          - guides/sentences.ipynb
+          - guides/entities.ipynb
+          - guides/names.ipynb
+          - guides/knowledge_base.ipynb
+          - guides/glossing.ipynb
+          - guides/lab.ipynb
+          - guides/formats.ipynb
+          - guides/contributing.ipynb
+      - reports/index.md
       - section: Library
         contents: library/**/*.ipynb
-      - section: Reports
-        contents: reports/**/*.ipynb
 
 format:
   html:
     theme: cosmo
     toc: true
     html-math-method: mathml
+    code-overflow: scroll
 
 execute:
   enabled: false

@@ -1,4 +1,4 @@
-"""Keep the notebooks, the exported package and the README in step.
+"""Keep the notebooks, the exported package, the README and the index of reports in step.
 
 `refresh [NOTEBOOK]...` exports the library, reruns the named notebooks in place and cleans them.
 `check` fails if exporting and cleaning change anything.
@@ -53,6 +53,10 @@ def refresh(paths: list[str]) -> bool:
         passed = all(list(pool.map(rerun, paths)))
     nbdev_clean.__wrapped__()
     write_readme()
+    from report_index import write_index, write_picture  # They import the package, which was only now exported.
+
+    write_picture()
+    write_index()
     return passed
 
 
@@ -60,7 +64,12 @@ def check() -> bool:
     def contents() -> set[tuple[Path, bytes]]:
         return {
             (path, path.read_bytes())
-            for path in [Path("README.md"), *Path("kbnlp").rglob("*.py"), *Path("nbs").rglob("*.ipynb")]
+            for path in [
+                Path("README.md"),
+                *Path("reports").glob("*.md"),
+                *Path("kbnlp").rglob("*.py"),
+                *Path("nbs").rglob("*.ipynb"),
+            ]
         }
 
     before = contents()

@@ -70,7 +70,7 @@ class Parameter:
             pass
         raise ValueError(f"{self.name} must be {_NOUNS[self.kind]}, not {value!r}.")
 
-
+# %% ../../nbs/library/lab/experiments.ipynb #1badfea7
 def _parse_parameter(statement: ast.stmt, lines: list[str]) -> Parameter:
     match statement:
         case ast.AnnAssign(target=ast.Name(name), annotation=kind, value=ast.expr() as default):

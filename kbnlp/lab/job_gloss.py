@@ -43,7 +43,7 @@ def _learn(training: list[Sentence]) -> Glosser:
     print(f"Learned from {glosser.learned:,} words, and left out {glosser.left_out:,}{why}.")
     return glosser
 
-
+# %% ../../nbs/library/lab/job_gloss.ipynb #6566d7c6
 def _gloss(args: argparse.Namespace) -> None:
     from kbnlp.morphology import Glosser, apply_review, interlinear_text, read_igt, words_in, write_igt
     from kbnlp.morphology.files import FORMATS

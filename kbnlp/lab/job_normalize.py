@@ -53,9 +53,8 @@ def _normalize_table(args: argparse.Namespace, graph: Any) -> None:
     counts = ", ".join(f"{(result['status'] == status).sum():,} {status}" for status in ("alias", "new", "review"))
     print(f"{counts}, {result.attrs['skipped']:,} empty.")
 
-# %% ../../nbs/library/lab/job_normalize.ipynb #fc107ffa
-def _normalize(args: argparse.Namespace) -> None:
-    from kbnlp.names import EntityGraph
+# %% ../../nbs/library/lab/job_normalize.ipynb #92e057b3
+def _check(args: argparse.Namespace) -> None:
     from kbnlp.names.exchange import EXPORTS
 
     inputs = args.names, args.verdicts, args.known, args.descriptions, args.graph
@@ -67,11 +66,28 @@ def _normalize(args: argparse.Namespace) -> None:
         raise ValueError("Give a table of names, or one of --known, --verdicts, --undo and --export.")
     for source in filter(None, inputs[:-1]):
         find_file(source)
-    if not (exists := Path(args.graph).exists()) and not (args.names or args.known):
+    if not (Path(args.graph).exists() or args.names or args.known):
         raise FileNotFoundError(f"There is no graph called {args.graph}.")
-    graph = EntityGraph(args.graph if exists or not args.dry_run else None, args.encoder, threshold=args.threshold)
+
+# %% ../../nbs/library/lab/job_normalize.ipynb #fc107ffa
+def _normalize(args: argparse.Namespace) -> None:
+    from kbnlp.names import EntityGraph
+
+    _check(args)
+    new = not Path(args.graph).exists()
+    graph = EntityGraph(None if new and args.dry_run else args.graph, args.encoder, threshold=args.threshold)
     if args.dry_run:
         graph.store = graph.store.in_memory()
+    try:
+        _change(args, graph)
+    except BaseException:
+        if new and not args.dry_run and not len(graph):
+            graph.close()
+            Path(args.graph).unlink()
+        raise
+
+
+def _change(args: argparse.Namespace, graph: Any) -> None:
     if args.undo:
         print(f"Undid the last change ({graph.undo()}).")
     with graph.store.batch("normalize"):  # If the output can't be written, the graph stays as it was.

@@ -23,6 +23,9 @@ def _tag(args: argparse.Namespace) -> None:
         read_corpus(source, args.text, unit=args.unit, encoding=args.encoding, sheet=args.sheet)
         for source in args.texts
     ]
+    for source, corpus in zip(args.texts, corpora, strict=True):
+        if not any(document.text.strip() for document in corpus):
+            raise ValueError(f"{source} is empty.")
     records = tag_documents(load_pipeline(args.model), Corpus([part for corpus in corpora for part in corpus.parts]))
     if args.output:
         write_tagged(records, args.output)

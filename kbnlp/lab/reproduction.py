@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Reproduction', 'moved_figures', 'reproduce_one', 'find_reports', 'reproduce']
 
-# %% ../../nbs/library/lab/reproduction.ipynb #a587064e
+# %% ../../nbs/library/lab/reproduction.ipynb #1a884696
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -60,9 +61,10 @@ def reproduce_one(report: Run) -> Reproduction:
             else:
                 again = run(record["experiment"], record["parameters"], output=folder)
         except (RuntimeError, ValueError, OSError) as error:
-            return Reproduction(
-                report.folder, "failed", (error.cause if isinstance(error, RunFailed) else str(error), *edited)
-            )
+            cause = error.cause if isinstance(error, RunFailed) else str(error)
+            if extra := re.search(r"needs the \w+ extra.*", cause):
+                return Reproduction(report.folder, "absent", (extra[0],))
+            return Reproduction(report.folder, "failed", (cause, *edited))
     moved = moved_figures(report, again)
     return Reproduction(report.folder, "moved" if moved else "same", (*moved, *edited))
 

@@ -6,25 +6,15 @@
 __all__ = ['time_entities']
 
 # %% ../../nbs/library/lab/speed_entities.ipynb #6583437f
-from ..corpus import read_corpus
 from ..entities import distant_labels, train_recognizer
 from ..entities.recognizers import has_pipeline, load_pipeline
 from ..io import read_terms
+from .speed_inputs import first_texts
 from .timing import SpeedTable, Work, measure
 
 _TERMS = "machine_learning/terms"
 
-# %% ../../nbs/library/lab/speed_entities.ipynb #51b7bb50
-def _texts(source: str, words: int) -> list[str]:
-    """The first documents of a corpus, up to this many words."""
-    texts = []
-    for document in read_corpus(source):
-        texts.append(document.text)
-        if (words := words - len(document.text.split())) <= 0:
-            break
-    return texts
-
-
+# %% ../../nbs/library/lab/speed_entities.ipynb #375767fb
 def _labelling(texts: list[str], ours: bool) -> Work:
     from spacy.matcher import PhraseMatcher
 
@@ -52,7 +42,7 @@ def _tagging(texts: list[str], ours: bool) -> Work:
 # %% ../../nbs/library/lab/speed_entities.ipynb #d5ed98d0
 def time_entities(source: str) -> SpeedTable:
     """Labelling and training on up to a million words, and tagging a fifth of that."""
-    table, many, some = SpeedTable(), _texts(source, 1_000_000), _texts(source, 200_000)
+    table, many, some = SpeedTable(), first_texts(source, 1_000_000), first_texts(source, 200_000)
     words = [sum(len(text.split()) for text in texts) for texts in (many, some)]
     table.add(
         f"Distant labels for {words[0]:,} words",

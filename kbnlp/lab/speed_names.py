@@ -11,21 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..corpus import encode_corpus
 from ..io import find_files
+from .speed_inputs import made_up_names, misspelt
 from .timing import SpeedTable, Work, measure
 from ..names import EntityGraph
 
-# %% ../../nbs/library/lab/speed_names.ipynb #4c0ab15a
-def _made_up(source: str, count: int) -> list[str]:
-    corpus, random = encode_corpus(find_files(source)[:10], min_count=1), np.random.default_rng(0)
-    chances = corpus.counts**0.6 / (corpus.counts**0.6).sum()
-    rows = np.array([word.title() for word in corpus.words], object)[
-        random.choice(len(chances), (count * 11 // 10, 4), p=chances)
-    ]
-    return list(dict.fromkeys(" ".join(row[: 2 + place % 3]) for place, row in enumerate(rows.tolist())))[:count]
-
-
+# %% ../../nbs/library/lab/speed_names.ipynb #f3efcbc6
 def _building(path: Path, names: list[str]) -> Work:
     return lambda: len(EntityGraph(path, None).add(names))
 
@@ -52,8 +43,8 @@ def _rapidfuzz(names: list[str], queries: list[str]) -> Work:
 # %% ../../nbs/library/lab/speed_names.ipynb #88fed0d3
 def time_names(source: str, full: bool) -> SpeedTable:
     """Building a graph and matching against it, with no encoder."""
-    table, names = SpeedTable(), _made_up(source, 1_000_000 if full else 20_000)
-    queries, some = [name[:3] + name[4:] for name in names[: len(names) // 100]], names[: len(names) // 10]
+    table, names = SpeedTable(), made_up_names(find_files(source)[:10], 1_000_000 if full else 20_000)
+    queries, some = misspelt(names[: len(names) // 100]), names[: len(names) // 10]
     with tempfile.TemporaryDirectory() as folder:
         large, small = Path(folder, "large"), Path(folder, "small")
         table.add(f"Add {len(names):,} entities", measure(_building, large, names))

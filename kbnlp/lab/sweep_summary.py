@@ -30,6 +30,19 @@ def _with_margin(values: pd.Series) -> str:
     return f"{mean:,.3f}" if np.isnan(high) else f"{mean:,.3f} ± {high - mean:,.3f}"
 
 
+def _plot_levels(scores: pd.DataFrame, ax: Axes) -> None:
+    if scores.empty:
+        return
+    numeric = pd.api.types.is_any_real_numeric_dtype(scores.columns.infer_objects())
+    scores = scores.sort_index(axis=1) if numeric else scores
+    places = np.arange(scores.shape[1])
+    mean, low, _ = np.array([mean_interval(column.dropna()) for _, column in scores.items()]).T
+    ax.errorbar(places, mean, np.nan_to_num(mean - low), fmt="o-" if numeric else "o", capsize=3)
+    ax.plot(places + 0.08, scores.T, ".", color="#555555", markersize=3)
+    labels = [str(value) if len(str(value)) < 20 else f"…{str(value)[-17:]}" for value in scores.columns]
+    ax.set_xticks(places, labels, parse_math=False, rotation=0 if numeric else 25, ha="center" if numeric else "right")
+
+# %% ../../nbs/library/lab/sweep_summary.ipynb #e5769711
 class SweepSummary:
     """The `parameters` and `metrics` of a sweep's runs, a row each, and the parameters that were `varied`."""
 
@@ -94,16 +107,3 @@ class SweepSummary:
             table = pd.concat(tables, names=["metric", None]).droplevel(1).astype({"from": str, "to": str})
             say(f"**{parameter}**: {(table['pvalue'] < 0.05).sum()} of {len(table)} differences have p < 0.05.")
             show_table(table.set_index(["from", "to"], append=True))
-
-
-def _plot_levels(scores: pd.DataFrame, ax: Axes) -> None:
-    if scores.empty:
-        return
-    numeric = pd.api.types.is_any_real_numeric_dtype(scores.columns.infer_objects())
-    scores = scores.sort_index(axis=1) if numeric else scores
-    places = np.arange(scores.shape[1])
-    mean, low, _ = np.array([mean_interval(column.dropna()) for _, column in scores.items()]).T
-    ax.errorbar(places, mean, np.nan_to_num(mean - low), fmt="o-" if numeric else "o", capsize=3)
-    ax.plot(places + 0.08, scores.T, ".", color="#555555", markersize=3)
-    labels = [str(value) if len(str(value)) < 20 else f"…{str(value)[-17:]}" for value in scores.columns]
-    ax.set_xticks(places, labels, parse_math=False, rotation=0 if numeric else 25, ha="center" if numeric else "right")
