@@ -43,6 +43,46 @@ def test_sentences_are_found(sentences):
     assert split_sentences(" ".join(sentences)) == sentences
 
 
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["The cells died.", "p53 was active."],
+        ["Was it active? [4]", "bcl-2 was not.", "β2 receptors were."],
+        ["They took vitamin C.", "Nobody fell ill."],
+        ["Some had hepatitis B.", "Others did not."],
+        ["We tested for Hepatitis C.", "20 patients had it."],
+        ["They took vitamin C.", "p53 levels rose."],
+    ],
+)
+def test_scientific_names_begin_and_end_sentences(sentences):
+    assert split_sentences(" ".join(sentences)) == sentences
+
+
+def test_a_lettered_name_may_be_wrapped():
+    text = "All through the winter the sailors took vitamin\nC. Nobody fell ill."
+    assert split_sentences(text) == ["All through the winter the sailors took vitamin C.", "Nobody fell ill."]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Some genes, e.g. p53, were lost.",
+        "Some genes, incl. p53, were lost.",
+        "See Fig. s1 and pp. e12-e19.",
+        "The U.S. h1n1 wave was mild.",
+        "It rose (in mice. p53 did not) by half.",
+        "It was 5 ft. long in 2010.",
+        "The vitamin C. elegans needs is cheap.",
+        "Ask John C. Smith about the vitamin.",
+        "A study of hepatitis by B. Jones agrees.",
+        "For hepatitis Dr. Jones is best.",
+        "For hepatitis B.S. Blumberg is the source.",
+    ],
+)
+def test_stops_near_scientific_names_that_end_nothing(sentence):
+    assert split_sentences(sentence) == [sentence]
+
+
 def test_layout():
     text = "# Title\nIntroduction\nThis line is long enough to have been wrapped by\nWord, and then it ends."
     text += "\n\n[3]\n\n- one item\n- another item"
@@ -163,3 +203,8 @@ def test_commands(save, capsys):
     assert main([*common, "--save", "finder"]) == 0 and "Two fires." in capsys.readouterr().out
     assert main(["outliers", "draft.csv", "--model", "finder", "-o", "page.html"]) == 0
     assert b"Category: Fires" in Path("page.html").read_bytes()
+
+
+def test_rouge_takes_its_methods_from_an_iterator():
+    texts = read_summarized("samples/summarized")[:2]
+    pd.testing.assert_frame_equal(rouge_scores(texts, 1, iter(["lead"])), rouge_scores(texts, 1, ["lead"]))

@@ -21,7 +21,13 @@ from .collection import Collection, Judgement, Scorer, membership
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
-# %% ../../nbs/library/sentences/centroids.ipynb #4c7afbcf
+# %% ../../nbs/library/sentences/centroids.ipynb #00e85418
+def _whitening_axes(points: np.ndarray) -> np.ndarray:
+    """The principal axes of `points`, scaled so that the variance along each is 1."""
+    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(points.T)))
+    return axes / np.sqrt(variances.clip(1e-6 * variances.max()))
+
+
 def fit_centroids(collection: Collection, distance: str, vectors: KeyedVectors) -> Centroids:
     """Learn the weights of the words, and the centres of the collection and of its categories."""
     from kbnlp.vectors import Pooler
@@ -31,12 +37,11 @@ def fit_centroids(collection: Collection, distance: str, vectors: KeyedVectors) 
     known = ~np.isnan(points[:, 0])
     if known.sum() < 2:
         raise ValueError("The word vectors know too few of the corpus's words.")
-    points, members = points[known], membership(collection.categories[known], len(collection.category_names))
-    centres = np.vstack([members @ points / members.sum(axis=1).clip(1)[:, None], points.mean(axis=0)])
-    axes = np.eye(vectors.vector_size)
-    if distance == "mahalanobis":
-        variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(points.T)))
-        axes = axes / np.sqrt(variances.clip(1e-6 * variances.max()))
+    points = points[known]
+    members = membership(collection.categories[known], len(collection.category_names))
+    category_centres = members @ points / members.sum(axis=1).clip(1)[:, None]
+    centres = np.vstack([category_centres, points.mean(axis=0)])  # The corpus's is last.
+    axes = _whitening_axes(points) if distance == "mahalanobis" else np.eye(vectors.vector_size)
     rows = list(pooler.index.values())
     arrays = {
         "vectors": (vectors.vectors[rows] @ axes).astype(np.float32),
@@ -45,7 +50,21 @@ def fit_centroids(collection: Collection, distance: str, vectors: KeyedVectors) 
     }
     return Centroids({"distance": distance, "words": list(pooler.index)}, arrays)
 
+# %% ../../nbs/library/sentences/centroids.ipynb #0e9d35f2
+def _blame(weights: sparse.csr_array, vectors: np.ndarray, points: np.ndarray, centre: np.ndarray) -> sparse.csr_array:
+    """Each word's weighted pull along the line from `centre` to its sentence's point."""
+    cells = weights.tocoo()
+    word_offsets = vectors[cells.col] - np.broadcast_to(centre, points.shape)[cells.row]
+    pull = np.vecdot(word_offsets, (points - centre)[cells.row])
+    return sparse.csr_array((cells.data * pull, cells.coords), cells.shape)
 
+
+def _mean_of_others(points: np.ndarray) -> np.ndarray:
+    """For each point, the mean of the other known ones, or NaN if there are none."""
+    others = np.isfinite(points[:, 0]).sum() - 1
+    return (np.nansum(points, axis=0) - points) / (others or np.nan)
+
+# %% ../../nbs/library/sentences/centroids.ipynb #dcaceb45
 class Centroids(Scorer):
     """Scores by distance from a centre. `fit_centroids` makes one."""
 
@@ -59,17 +78,14 @@ class Centroids(Scorer):
     def _distances(self, points: np.ndarray, centres: np.ndarray) -> np.ndarray:
         if self.settings["distance"] != "cosine":
             return np.linalg.norm(points - centres, axis=-1)
-        return 1 - np.vecdot(points, centres) / (
-            np.linalg.norm(points, axis=-1) * np.linalg.norm(centres, axis=-1)
-        ).clip(1e-12)
+        lengths = np.linalg.norm(points, axis=-1) * np.linalg.norm(centres, axis=-1)
+        return 1 - np.vecdot(points, centres) / lengths.clip(1e-12)
 
     def _pool(self, counts: sparse.csr_array, words: Sequence[str]) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
         """The sentences' vectors (NaN without a known word), their words' weights, and those words' vectors."""
         places = [self._index.get(word, 0) for word in words]
-        weights, vectors = (
-            sparse.csr_array(counts * (self.arrays["weights"][places] * self.knows(words))),
-            self.arrays["vectors"][places],
-        )
+        weights = sparse.csr_array(counts * (self.arrays["weights"][places] * self.knows(words)))
+        vectors = self.arrays["vectors"][places]
         totals = weights.sum(axis=1)
         return weights @ vectors / np.where(totals > 0, totals, np.nan)[:, None], weights, vectors
 
@@ -79,19 +95,11 @@ class Centroids(Scorer):
 
     def judge(self, counts: sparse.csr_array, words: Sequence[str], category: int) -> dict[str, Judgement]:
         points, weights, vectors = self._pool(counts, words)
-        others = (np.nansum(points, axis=0) - points) / (np.isfinite(points[:, 0]).sum() - 1 or np.nan)
-        centres = {
-            "corpus": self.arrays["centres"][-1],
-            "category": self.arrays["centres"][category],
-            "document": others,
+        centres = {"corpus": self.arrays["centres"][-1]}
+        if category >= 0:
+            centres["category"] = self.arrays["centres"][category]
+        centres["document"] = _mean_of_others(points)
+        return {
+            level: (self._distances(points, centre), _blame(weights, vectors, points, centre))
+            for level, centre in centres.items()
         }
-        cells, judgements = weights.tocoo(), {}
-        for level, centre in centres.items():
-            pull = np.vecdot(
-                vectors[cells.col] - np.broadcast_to(centre, points.shape)[cells.row], (points - centre)[cells.row]
-            )
-            judgements[level] = (
-                self._distances(points, centre),
-                sparse.csr_array((cells.data * pull, cells.coords), cells.shape),
-            )
-        return {level: judgement for level, judgement in judgements.items() if level != "category" or category >= 0}

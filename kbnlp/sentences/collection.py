@@ -41,37 +41,45 @@ class Collection:
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> Collection:
-        split = [(split_sentences(each.text), each.category) for each in tracked(documents, "Splitting", "documents")]
-        names = sorted({str(category) for sentences, category in split if sentences and category is not None})
-        numbers, sizes = {name: place for place, name in enumerate(names)}, [len(sentences) for sentences, _ in split]
-        sentences = np.array([sentence for sentences, _ in split for sentence in sentences], object)
-        categories = np.repeat(
-            [-1 if category is None else numbers.get(str(category), -1) for _, category in split], sizes
-        )
+        """Split and count some documents."""
+        sentences: list[str] = []
+        sizes, labels = [], []
+        for document in tracked(documents, "Splitting", "documents"):
+            own = split_sentences(document.text)
+            sentences += own
+            sizes.append(len(own))
+            labels.append(str(document.category) if own and document.category is not None else None)
+        names = sorted({label for label in labels if label is not None})
+        numbers = {None: -1} | {name: place for place, name in enumerate(names)}
+        categories = np.repeat([numbers[label] for label in labels], sizes).astype(int)
+        counts, words = bags_of_words(sentences)
         return cls(
-            sentences, *bags_of_words(sentences), np.repeat(np.arange(len(split)), sizes), categories.astype(int), names
+            np.array(sentences, object), counts, words, np.repeat(np.arange(len(sizes)), sizes), categories, names
         )
 
     def select(self, chosen: np.ndarray) -> Collection:
         """The collection of just the sentences that are marked in `chosen`."""
-        counts, documents = (
-            self.counts[np.flatnonzero(chosen)],
-            np.unique(self.documents[chosen], return_inverse=True)[1],
-        )
+        counts = self.counts[np.flatnonzero(chosen)]
+        _, documents = np.unique(self.documents[chosen], return_inverse=True)
         used = np.unique(counts.indices)
         words = [self.words[column] for column in used]
         return Collection(
             self.sentences[chosen], counts[:, used], words, documents, self.categories[chosen], self.category_names
         )
 
+    def passages(self, min_documents: int, length: int) -> np.ndarray:
+        """Each sentence's document, or with no more than `min_documents`, its run of up to `length` sentences."""
+        if self.documents[-1] >= min_documents:
+            return self.documents
+        return self.documents + np.arange(len(self.documents)) // length
 
+# %% ../../nbs/library/sentences/collection.ipynb #90ca8bb1
 def membership(groups: np.ndarray, count: int | None = None) -> sparse.csr_array:
     """A matrix that adds up rows by their group, when multiplied on the left. Group -1 is left out."""
     rows = np.flatnonzero(groups >= 0)
-    return sparse.csr_array(
-        (np.ones(len(rows), np.float32), (groups[rows], rows)),
-        (groups.max() + 1 if count is None else count, len(groups)),
-    )
+    if count is None:
+        count = groups.max() + 1
+    return sparse.csr_array((np.ones(len(rows), np.float32), (groups[rows], rows)), (count, len(groups)))
 
 # %% ../../nbs/library/sentences/collection.ipynb #845729ae
 Judgement = tuple[np.ndarray, sparse.csr_array]  # a score for each sentence, and its words' shares of it

@@ -22,19 +22,27 @@ _MARKS = {
 }
 
 
+def _marked(sentence: str, flag: str, words: str) -> str:
+    """HTML for one sentence."""
+    if not flag:
+        return escape(sentence)
+    colour, meaning = _MARKS[flag]
+    return f'<mark style="background: {colour}">{escape(sentence)}</mark> <small>[{meaning}: {escape(words)}]</small>'
+
+# %% ../../nbs/library/sentences/highlights.ipynb #108ac452
 def highlight(draft: str, scores: pd.DataFrame) -> str:
     """HTML for a draft, given the table that `OutlierFinder.score` made of it."""
-    draft, rows, pieces, end = nfc(draft), scores.itertuples(), [], 0
+    draft, rows = nfc(draft), scores.itertuples()
+    pieces, end = [], 0
     for span in sentence_spans(draft):
-        text, gap, end = escape(span.text), draft[end : span.start], span.end
         if span.heading:
-            text = f"<b>{text}</b>"
-        elif (row := next(rows)).flag:
-            colour, meaning = _MARKS[str(row.flag)]
-            text = (
-                f'<mark style="background: {colour}">{text}</mark> <small>[{meaning}: {escape(str(row.words))}]</small>'
-            )
-        pieces.append(("</p><p>" if gap.count("\n") > 1 or span.heading else " ") + text + "</p><p>" * span.heading)
+            pieces.append(f"</p><p><b>{escape(span.text)}</b></p><p>")
+        else:
+            row = next(rows)
+            after_blank_line = draft.count("\n", end, span.start) > 1
+            pieces.append("</p><p>" if after_blank_line else " ")
+            pieces.append(_marked(span.text, str(row.flag or ""), str(row.words)))
+        end = span.end
     return f"<p>{''.join(pieces)}</p>".replace("<p></p>", "")
 
 

@@ -27,19 +27,24 @@ class Trial:
     category: str | None
     levels: tuple[str, ...]
 
-
+# %% ../../nbs/library/sentences/intruders.ipynb #f67ee5bf
 def _trials(held: Collection, foreign: Collection, repeats: int, random: np.random.Generator) -> Iterator[Trial]:
+    """Two trials a repeat, for each document of three sentences or more."""
     rows = list(pd.Series(held.documents).groupby(held.documents).indices.values())
     categories = np.array([held.categories[own[0]] for own in rows])
     lengths, foreign_lengths = held.counts.sum(axis=1), foreign.counts.sum(axis=1)
     for document, own in enumerate(rows):
         name = held.category_names[categories[document]] if categories[document] >= 0 else None
-        donors = np.flatnonzero(categories != categories[document] if name else np.arange(len(rows)) != document)
-        for _ in range(repeats if len(own) > 2 and len(donors) else 0):
+        levels: tuple[str, ...]
+        if name:
+            donors, levels = np.flatnonzero(categories != categories[document]), ("category", "document")
+        else:
+            donors, levels = np.flatnonzero(np.arange(len(rows)) != document), ("document",)
+        if len(own) < 3 or not len(donors):
+            continue
+        for _ in range(repeats):
             stray = held.sentences[random.choice(rows[random.choice(donors)])]
-            yield Trial(
-                document, [*held.sentences[own], stray], name, ("category", "document") if name else ("document",)
-            )
+            yield Trial(document, [*held.sentences[own], stray], name, levels)
             misfit = abs(foreign_lengths - lengths[random.choice(own)])
             stray = foreign.sentences[random.choice(np.flatnonzero(misfit == misfit.min()))]
             yield Trial(document, [*held.sentences[own], stray], name, ("corpus",))
@@ -51,7 +56,7 @@ def plant_intruders(
     """The part of a collection to learn from, and the trials made of the rest."""
     random, count = np.random.default_rng(seed), collection.documents.max(initial=0) + 1
     learned = np.isin(collection.documents, random.permutation(count)[: int(0.7 * count)])
-    trials = list(_trials(collection.select(~learned), foreign, repeats, random)) if count > 6 else []
+    trials = list(_trials(collection.select(~learned), foreign, repeats, random)) if count >= 7 else []
     if not trials:
         raise ValueError("Planting intruders takes at least seven documents, of three sentences or more.")
     return collection.select(learned), trials
@@ -65,20 +70,10 @@ def detection_scores(finder: OutlierFinder, trials: Iterable[Trial]) -> pd.DataF
         for level in trial.levels:
             *own, stray = np.nan_to_num(table[level].to_numpy(), nan=-np.inf)
             auc = (np.mean(own < stray) + np.mean(own <= stray)) / 2
-            rows.append(
-                (
-                    level,
-                    trial.document,
-                    auc,
-                    float(auc == 1),
-                    np.mean(np.array(own) > finder.thresholds.get(level, np.inf)),
-                )
-            )
-    documents = (
-        pd.DataFrame(rows, columns=["level", "document", "AUC", "precision at 1", "false flags"])
-        .groupby(["level", "document"])
-        .mean()
-    )
+            false_flags = np.mean(np.array(own) > finder.thresholds.get(level, np.inf))
+            rows.append((level, trial.document, auc, float(auc == 1), false_flags))
+    outcomes = pd.DataFrame(rows, columns=["level", "document", "AUC", "precision at 1", "false flags"])
+    documents = outcomes.groupby(["level", "document"]).mean()
     margins = documents.groupby("level").agg(lambda values: mean_interval(values)[2] - values.mean()).add_suffix(" ±")
     return (
         documents.groupby("level")

@@ -26,48 +26,58 @@ def _unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.linalg.norm(rows, axis=-1, keepdims=True).clip(1e-12)
 
 
+def _learn_topics(by_document: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The position among the topics of each stem, weighted by its rarity, and of each document."""
+    from sklearn.utils.extmath import randomized_svd
+
+    idf = np.log((2 + by_document.shape[0]) / (1 + (by_document > 0).sum(axis=0)))
+    weighted = unit_length(sparse.csr_array(by_document.log1p() * idf))
+    with threadpool_limits(1):  # Its many small steps crawl when threads have to wait for a busy core.
+        topics = randomized_svd(weighted, 100, n_iter=4, random_state=0)[2].T
+    return topics * idf[:, None], weighted @ topics
+
+# %% ../../nbs/library/sentences/likelihood.ipynb #e5482c8c
 def _category_odds(by_document: sparse.csr_array, members: sparse.csr_array, closeness: np.ndarray) -> np.ndarray:
     """How much likelier each stem is in each category than overall, as a log."""
     damped = by_document.sqrt()
     own, overall = (members @ damped).toarray(), damped.sum(axis=0) + 0.3
     near = np.exp(8 * closeness)
-    borrowed = near / near.sum(axis=1, keepdims=True) @ sparse.csr_array(damped / damped.sum(axis=1).clip(1)[:, None])
-    return np.log(
-        (0.2 * own / own.sum(axis=1, keepdims=True).clip(1) + 0.6 * borrowed) / (overall / overall.sum()) + 0.2
-    )
+    document_shares = sparse.csr_array(damped / damped.sum(axis=1).clip(1)[:, None])
+    borrowed = near / near.sum(axis=1, keepdims=True) @ document_shares
+    mixed = 0.2 * own / own.sum(axis=1, keepdims=True).clip(1) + 0.6 * borrowed
+    return np.log(mixed / (overall / overall.sum()) + 0.2)
 
 
+def _word_odds(collection: Collection) -> np.ndarray:
+    """How much likelier each word is in the corpus than in its language, as a log."""
+    sample = collection.sentences[:: len(collection.sentences) // 300 + 1]
+    language = guess_language(tokenize(" ".join(sample)))
+    counts = collection.counts.sum(axis=0)
+    return np.log(0.5 * counts / counts.sum() / general_frequencies(collection.words, language) + 0.5)
+
+# %% ../../nbs/library/sentences/likelihood.ipynb #f70f96dd
 def fit_likelihood(collection: Collection) -> Likelihood:
     """Learn the frequencies and topics of a collection."""
-    from sklearn.utils.extmath import randomized_svd
-
     stems: dict[str, int] = {}
     present = (collection.counts @ stem_matrix(collection.words, stems)).sign()
-    few = collection.documents[-1] < 20  # Topics need more documents, so these are cut into runs of sentences.
-    passages = collection.documents + few * np.arange(len(collection.documents)) // 8
-    by_document, categories = membership(passages) @ present, np.full(passages[-1] + 1, -1)
-    categories[passages] = collection.categories
-    idf = np.log((2 + by_document.shape[0]) / (1 + (by_document > 0).sum(axis=0)))
-    weighted = unit_length(sparse.csr_array(by_document.log1p() * idf))
-    with threadpool_limits(1):  # Its many small steps crawl when threads have to wait for a busy core.
-        topics = randomized_svd(weighted, 100, n_iter=4, random_state=0)[2].T
-    members, places = membership(categories, len(collection.category_names)), weighted @ topics
-    centres = _unit(members @ places)
+    passages = collection.passages(min_documents=20, length=8)
+    by_document = membership(passages) @ present
+    stem_topics, document_topics = _learn_topics(by_document)
 
-    language = guess_language(tokenize(" ".join(collection.sentences[:: len(collection.sentences) // 300 + 1])))
-    counts = collection.counts.sum(axis=0)
+    categories = np.full(passages[-1] + 1, -1)
+    categories[passages] = collection.categories
+    members = membership(categories, len(collection.category_names))
+    centres = _unit(members @ document_topics)
     arrays = {
-        "word_odds": np.log(0.5 * counts / counts.sum() / general_frequencies(collection.words, language) + 0.5),
+        "word_odds": _word_odds(collection),
         "stem_counts": by_document.sum(axis=0),
-        "topics": topics * idf[:, None],
+        "topics": stem_topics,
         "centres": centres,
-        "category_odds": _category_odds(by_document, members, centres @ _unit(places).T).T,
+        "category_odds": _category_odds(by_document, members, centres @ _unit(document_topics).T).T,
         "category_sizes": members.sum(axis=1),
     }
-    return Likelihood(
-        {"words": collection.words, "stems": list(stems)},
-        {name: array.astype(np.float32, order="C") for name, array in arrays.items()},
-    )
+    compact = {name: array.astype(np.float32, order="C") for name, array in arrays.items()}
+    return Likelihood({"words": collection.words, "stems": list(stems)}, compact)
 
 # %% ../../nbs/library/sentences/likelihood.ipynb #4faebabc
 def _rows(table: np.ndarray, places: np.ndarray, unknown: float = 0.0) -> np.ndarray:
@@ -77,6 +87,39 @@ def _rows(table: np.ndarray, places: np.ndarray, unknown: float = 0.0) -> np.nda
     return rows
 
 
+def _against_corpus(present: sparse.csr_array, word_odds: np.ndarray) -> Judgement:
+    blame = sparse.csr_array(present * -word_odds)
+    return blame.sum(axis=1) / present.sum(axis=1).clip(1) ** 0.25, blame
+
+# %% ../../nbs/library/sentences/likelihood.ipynb #8d069c30
+def _against_category(
+    arrays: dict[str, np.ndarray], present: sparse.csr_array, places: np.ndarray, topics: np.ndarray, category: int
+) -> Judgement:
+    odds, sizes = _rows(arrays["category_odds"], places), arrays["category_sizes"]
+    likeness = _unit(topics) @ arrays["centres"].T * np.sqrt(present.sum(axis=1))[:, None]
+    evidence = 0.15 * (present @ odds) + likeness
+    prior = np.log(sizes / sizes.sum() + 1e-3)
+    scores = np.logaddexp.reduce(evidence + prior, axis=1) - evidence[:, category]
+    # A stem that is rare in this category is blamed the more if another category favours it.
+    own_odds = odds[:, category]
+    rival_odds = np.where(own_odds < 0, odds.max(axis=1), 0)
+    return scores, sparse.csr_array(present * (rival_odds - own_odds))
+
+# %% ../../nbs/library/sentences/likelihood.ipynb #fe17f3f0
+def _against_document(
+    arrays: dict[str, np.ndarray], present: sparse.csr_array, places: np.ndarray, topics: np.ndarray
+) -> Judgement:
+    lengths, known, cells = present.sum(axis=1), arrays["stem_counts"], present.tocoo()
+    usual = (_rows(known, places) + 0.5) / (known.sum() + 0.5 * len(known))
+    elsewhere = (present.sum(axis=0)[cells.col] - 1) / (lengths.sum() - lengths[cells.row]).clip(1)
+    surprise = -np.log(0.3 * elsewhere / usual[cells.col] + 0.7)
+    by_words = np.bincount(cells.row, surprise, len(lengths)) / lengths.clip(1) ** 0.25
+    likeness = np.vecdot(_unit(topics), _unit(topics.sum(axis=0) - topics))
+    scores = by_words - 0.3 * (likeness - 0.3) * np.sqrt(lengths)
+    # Every word that is new to the draft is equally surprising, so the rarest are named first.
+    return scores, sparse.csr_array((surprise * -np.log(usual[cells.col]), cells.coords), cells.shape)
+
+# %% ../../nbs/library/sentences/likelihood.ipynb #8f349926
 class Likelihood(Scorer):
     """Scores by likelihood ratios. `fit_likelihood` makes one."""
 
@@ -92,43 +135,20 @@ class Likelihood(Scorer):
 
     def nearest_category(self, counts: sparse.csr_array, words: Sequence[str]) -> int:
         places = self._places("stems", [word[:STEM] for word in words])
-        return int(
-            np.argmax(self.arrays["centres"] @ (np.log1p(counts.sum(axis=0)) @ _rows(self.arrays["topics"], places)))
-        )
+        topics = np.log1p(counts.sum(axis=0)) @ _rows(self.arrays["topics"], places)
+        return int(np.argmax(self.arrays["centres"] @ topics))
 
     def judge(self, counts: sparse.csr_array, words: Sequence[str], category: int) -> dict[str, Judgement]:
         stems: dict[str, int] = {}
         to_stems = stem_matrix(words, stems)
         present, places = (counts @ to_stems).sign(), self._places("stems", list(stems))
         topics = present @ _rows(self.arrays["topics"], places)
-        by_stem = {"document": self._against_document(present, places, topics)}
+        by_stem = {"document": _against_document(self.arrays, present, places, topics)}
         if category >= 0:
-            by_stem["category"] = self._against_category(present, places, topics, category)
-        judgements = {
-            level: (scores, (blame @ to_stems.T) * counts.sign()) for level, (scores, blame) in by_stem.items()
-        }
-        blame = sparse.csr_array(
-            counts.sign() * -_rows(self.arrays["word_odds"], self._places("words", words), np.log(0.5))
-        )
-        return {"corpus": (blame.sum(axis=1) / counts.sign().sum(axis=1).clip(1) ** 0.25, blame), **judgements}
+            by_stem["category"] = _against_category(self.arrays, present, places, topics, category)
 
-    def _against_category(
-        self, present: sparse.csr_array, places: np.ndarray, topics: np.ndarray, category: int
-    ) -> Judgement:
-        odds, sizes = _rows(self.arrays["category_odds"], places), self.arrays["category_sizes"]
-        likeness = _unit(topics) @ self.arrays["centres"].T * np.sqrt(present.sum(axis=1))[:, None]
-        evidence, prior = 0.15 * (present @ odds) + likeness, np.log(sizes / sizes.sum() + 1e-3)
-        scores = np.logaddexp.reduce(evidence + prior, axis=1) - evidence[:, category]
-        return scores, sparse.csr_array(present * (odds.max(axis=1) * (odds[:, category] < 0) - odds[:, category]))
-
-    def _against_document(self, present: sparse.csr_array, places: np.ndarray, topics: np.ndarray) -> Judgement:
-        lengths, known, cells = present.sum(axis=1), self.arrays["stem_counts"], present.tocoo()
-        usual = (_rows(known, places) + 0.5) / (known.sum() + 0.5 * len(known))
-        elsewhere = (present.sum(axis=0)[cells.col] - 1) / (lengths.sum() - lengths[cells.row]).clip(1)
-        surprise = -np.log(0.3 * elsewhere / usual[cells.col] + 0.7)
-        likeness = np.vecdot(_unit(topics), _unit(topics.sum(axis=0) - topics))
-        scores = np.bincount(cells.row, surprise, len(lengths)) / lengths.clip(1) ** 0.25 - 0.3 * (
-            likeness - 0.3
-        ) * np.sqrt(lengths)
-        # Every word that is new to the draft is equally surprising, so the rarest are named first.
-        return scores, sparse.csr_array((surprise * -np.log(usual[cells.col]), cells.coords), cells.shape)
+        word_odds = _rows(self.arrays["word_odds"], self._places("words", words), unknown=np.log(0.5))
+        judgements = {"corpus": _against_corpus(counts.sign(), word_odds)}
+        for level, (scores, blame) in by_stem.items():
+            judgements[level] = scores, (blame @ to_stems.T) * counts.sign()
+        return judgements

@@ -8,8 +8,8 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['OUTLIER_METHODS', 'OutlierFinder']
 
-# %% ../../nbs/library/sentences/outliers.ipynb #ed08d5c0
-from collections.abc import Iterable, Sequence
+# %% ../../nbs/library/sentences/outliers.ipynb #24f4edad
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -36,24 +36,71 @@ def _scores(
     """Each level's scores with a note for each sentence, each level's blame, and the words that it is shared among."""
     counts, words = bags_of_words(sentences)
     judgements = scorer.judge(counts, words, category) if words else {}
-    scores = pd.DataFrame(
-        {level: judgements[level][0] if level in judgements else np.nan for level in LEVELS},
-        range(len(sentences)),
-        dtype=float,
-    )
+    columns = {level: judgements[level][0] if level in judgements else np.nan for level in LEVELS}
+    scores = pd.DataFrame(columns, range(len(sentences)), dtype=float)
     wordless, unknown = counts.sum(axis=1) == 0, counts @ scorer.knows(words) == 0
     alone = np.full(len(sentences), (~wordless).sum() < 2)
-    scores.loc[wordless], scores.loc[unknown, "category"], scores.loc[alone, "document"] = np.nan, np.nan, np.nan
+    scores.loc[wordless] = np.nan
+    scores.loc[unknown, "category"] = np.nan
+    scores.loc[alone, "document"] = np.nan
     scores["note"] = np.select(
         [wordless, unknown, alone], ["no words", "no known word", "no other sentence to compare with"], ""
     )
     return scores, {level: sparse.csr_array(blame) for level, (_, blame) in judgements.items()}, words
 
-
+# %% ../../nbs/library/sentences/outliers.ipynb #831e83f7
 def _to_blame(blame: sparse.csr_array, row: int, words: list[str]) -> str:
     own = slice(*blame.indptr[row : row + 2])
-    worst = np.argsort(-blame.data[own], kind="stable")[: min(4, (blame.data[own] > 0).sum())]
-    return ", ".join(words[column] for column in blame.indices[own][worst])
+    shares, columns = blame.data[own], blame.indices[own]
+    worst = np.argsort(-shares, kind="stable")[: min(4, (shares > 0).sum())]
+    return ", ".join(words[column] for column in columns[worst])
+
+
+def _flagged(scorer: Scorer, sentences: list[str], category: int, thresholds: dict[str, float]) -> pd.DataFrame:
+    """The table that `OutlierFinder.score` gives."""
+    table, blames, words = _scores(scorer, sentences, category)
+    flags = np.select([table[level] > thresholds.get(level, np.inf) for level in LEVELS], LEVELS, "")
+    reasons = [_to_blame(blames[flag], row, words) if flag else "" for row, flag in enumerate(flags)]
+    table = table.assign(sentence=sentences, flag=flags, words=reasons)
+    return table[["sentence", *LEVELS, "flag", "words", "note"]]
+
+# %% ../../nbs/library/sentences/outliers.ipynb #7ea5ea18
+def _category_number(name: str, categories: list[str]) -> int:
+    spellings = [known for known in categories if known.casefold() == name.strip().casefold()]
+    if len(spellings) == 1:
+        name = spellings[0]
+    check_choice("category", name, categories)
+    return categories.index(name)
+
+
+def _usable(category: int, categories: list[str]) -> int:
+    return category if len(categories) > 1 else -1
+
+# %% ../../nbs/library/sentences/outliers.ipynb #646d9568
+def _thresholds(
+    collection: Collection, fit: Callable[[Collection], Scorer], rate: float, seed: int
+) -> dict[str, float]:
+    """For each level, the score that a share `rate` of held-out sentences exceed."""
+    if len(collection.sentences) < 50:
+        return {}
+    drafts = collection.passages(min_documents=10, length=10)
+    order = np.random.default_rng(seed).permutation(np.unique(drafts))
+    held = order[: np.clip(len(order) // 5, 1, 300)]
+    scorer = fit(collection.select(~np.isin(drafts, held)))
+    tables = []
+    for draft in held:
+        own = np.flatnonzero(drafts == draft)
+        category = _usable(collection.categories[own[0]], collection.category_names)
+        tables.append(_scores(scorer, list(collection.sentences[own]), category)[0])
+    scores = pd.concat(tables)
+    return {level: float(scores[level].quantile(1 - rate)) for level in LEVELS if scores[level].count() >= 20}
+
+# %% ../../nbs/library/sentences/outliers.ipynb #449dd440
+def _own_vectors(collection: Collection, seed: int) -> KeyedVectors:
+    from kbnlp.vectors import train_vectors
+
+    min_count = 5 if collection.counts.sum() > 50_000 else 1
+    return train_vectors(list(collection.sentences), "glove", dim=50, min_count=min_count, seed=seed)
 
 # %% ../../nbs/library/sentences/outliers.ipynb #5a1751d0
 class OutlierFinder:
@@ -75,52 +122,21 @@ class OutlierFinder:
         if np.count_nonzero(collection.counts.sum(axis=1)) < 2:
             raise ValueError("The corpus needs at least two sentences with words in them.")
         if self.method != "likelihood" and self.vectors is None:
-            from kbnlp.vectors import train_vectors
-
-            rare = 5 if collection.counts.sum() > 50_000 else 1
-            self.vectors = train_vectors(list(collection.sentences), "glove", dim=50, min_count=rare, seed=self.seed)
+            self.vectors = _own_vectors(collection, self.seed)
         self._scorer, self.categories = self._fit(collection), collection.category_names
-        self.thresholds = self._calibrate(collection)
+        self.thresholds = _thresholds(collection, self._fit, self.rate, self.seed)
         return self
 
     def _fit(self, collection: Collection) -> Scorer:
-        return (
-            fit_likelihood(collection)
-            if self.method == "likelihood"
-            else fit_centroids(collection, self.method, self.vectors)
-        )
-
-    def _calibrate(self, collection: Collection) -> dict[str, float]:
-        if len(collection.sentences) < 50:
-            return {}
-        # Too few documents to spare any are cut into runs of sentences.
-        drafts = collection.documents + (collection.documents[-1] < 10) * np.arange(len(collection.documents)) // 10
-        order = np.random.default_rng(self.seed).permutation(np.unique(drafts))
-        held = order[: np.clip(len(order) // 5, 1, 300)]
-        scorer = self._fit(collection.select(~np.isin(drafts, held)))
-        rows = (np.flatnonzero(drafts == draft) for draft in held)
-        scores = pd.concat(
-            _scores(scorer, list(collection.sentences[own]), self._usable(collection.categories[own[0]]))[0]
-            for own in rows
-        )
-        return {level: float(scores[level].quantile(1 - self.rate)) for level in LEVELS if scores[level].count() >= 20}
-
-    def _usable(self, category: int) -> int:
-        return category if len(self.categories) > 1 else -1
+        if self.method == "likelihood":
+            return fit_likelihood(collection)
+        return fit_centroids(collection, self.method, self.vectors)
 
     @property
     def scorer(self) -> Scorer:
         if self._scorer is None:
             raise ValueError("Fit the finder on a corpus first.")
         return self._scorer
-
-    def _category(self, name: str | None, sentences: list[str]) -> int:
-        if name is None:
-            return self.scorer.nearest_category(*bags_of_words(sentences)) if self.categories else -1
-        spellings = [known for known in self.categories if known.casefold() == str(name).strip().casefold()]
-        name = spellings[0] if len(spellings) == 1 else str(name)
-        check_choice("category", name, self.categories)
-        return self.categories.index(name)
 
     def score(self, draft: str | Iterable[str], category: str | None = None) -> pd.DataFrame:
         """A row for each sentence, with a score at each level: higher is more out of place.
@@ -131,13 +147,11 @@ class OutlierFinder:
         sentences = split_sentences(draft)
         if not sentences:
             raise ValueError("The draft is empty.")
-        number = self._category(category, sentences)
-        table, blames, words = _scores(self.scorer, sentences, self._usable(number))
-        flags = np.select([table[level] > self.thresholds.get(level, np.inf) for level in LEVELS], LEVELS, "")
-        reasons = [_to_blame(blames[flag], row, words) if flag else "" for row, flag in enumerate(flags)]
-        table = table.assign(sentence=sentences, flag=flags, words=reasons)[
-            ["sentence", *LEVELS, "flag", "words", "note"]
-        ]
+        if category is not None:
+            number = _category_number(str(category), self.categories)
+        else:
+            number = self.scorer.nearest_category(*bags_of_words(sentences)) if self.categories else -1
+        table = _flagged(self.scorer, sentences, _usable(number, self.categories), self.thresholds)
         table.attrs["category"] = self.categories[number] if number >= 0 else None
         return table
 

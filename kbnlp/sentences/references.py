@@ -7,7 +7,7 @@ __all__ = ['Summarized', 'read_summarized', 'rouge_scores']
 
 # %% ../../nbs/library/sentences/references.ipynb #9f690f62
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -35,6 +35,19 @@ def _from_conllu(file: InputFile, encoding: str | None) -> Summarized:
     )
 
 
+def _from_table(file: InputFile, text: str, summary: str, encoding: str | None) -> Iterator[Summarized]:
+    """A text and its summaries from each row. SciTLDR's lists arrive with an item on each line."""
+    table = Table(file, [column for column in (text, summary) if column], encoding, optional=["text", "summary"])
+    scitldr = table.has("source") and table.has("target")
+    usual_text, usual_summary = ("source", "target") if scitldr else ("text", "summary")
+    texts, summaries = table.place(text or usual_text), table.place(summary or usual_summary)
+    for _, cells in table:
+        if scitldr and file.suffix == ".jsonl":
+            yield Summarized(cells[texts].split("\n"), cells[summaries].split("\n"))
+        else:
+            yield Summarized(split_sentences(cells[texts]), [cells[summaries]])
+
+# %% ../../nbs/library/sentences/references.ipynb #28f14bf2
 def read_summarized(source: Source, text: str = "", summary: str = "", encoding: str | None = None) -> list[Summarized]:
     """Texts with references: GUM's files, or a table whose `text` and `summary` columns hold them.
 
@@ -44,14 +57,8 @@ def read_summarized(source: Source, text: str = "", summary: str = "", encoding:
     for file in find_files(source):
         if file.suffix == ".conllu":
             found.append(_from_conllu(file, encoding))
-            continue
-        table = Table(file, list(filter(None, [text, summary])), encoding, optional=["text", "summary"])
-        usual = ("source", "target") if table.has("source") and table.has("target") else ("text", "summary")
-        texts, summaries = table.place(text or usual[0]), table.place(summary or usual[1])
-        for _, cells in table:
-            lists = usual[0] == "source" and file.suffix == ".jsonl"
-            sentences = cells[texts].split("\n") if lists else split_sentences(cells[texts])
-            found.append(Summarized(sentences, cells[summaries].split("\n") if lists else [cells[summaries]]))
+        else:
+            found.extend(_from_table(file, text, summary, encoding))
     return [each for each in found if each.sentences and any(each.references)]
 
 # %% ../../nbs/library/sentences/references.ipynb #26cb9fac
@@ -71,6 +78,7 @@ def rouge_scores(
         summary = " ".join(summarize(text.sentences, count=count, method=method))
         return 100 * scorer.score_multi(text.references, summary)["rouge1"].fmeasure
 
+    methods = list(methods)
     return pd.DataFrame(
         [{method: score(text, method) for method in methods} for text in tracked(texts, "Summarizing", "texts")]
     )

@@ -48,6 +48,7 @@ class SentenceSpace:
         return self._ranked(sentence).nlargest(count, "cosine")
 
     def farthest(self, sentence: str, count: int = 3) -> pd.DataFrame:
+        """Those with the lowest."""
         return self._ranked(sentence).nsmallest(count, "cosine")
 
 # %% ../../nbs/library/sentences/spaces.ipynb #513a45ac
@@ -57,12 +58,15 @@ def _known(points: np.ndarray) -> np.ndarray:
 
 def overlap(first: np.ndarray, second: np.ndarray) -> float:
     """How far two sets of points overlap, from 0 to 1."""
-    first, second, errors = _known(first), _known(second), 0.0
+    first, second = _known(first), _known(second)
     if min(len(first), len(second)) < 2:
         raise ValueError("Each group needs at least two sentences with a known word.")
+    errors = 0.0
     for own, other in (first, second), (second, first):
-        to_own = np.linalg.norm(own - (own.sum(axis=0) - own) / (len(own) - 1), axis=1)
-        errors += np.mean(to_own >= np.linalg.norm(own - other.mean(axis=0), axis=1))
+        own_means = (own.sum(axis=0) - own) / (len(own) - 1)
+        to_own = np.linalg.norm(own - own_means, axis=1)
+        to_other = np.linalg.norm(own - other.mean(axis=0), axis=1)
+        errors += np.mean(to_own >= to_other)
     return min(float(errors), 1.0)
 
 # %% ../../nbs/library/sentences/spaces.ipynb #a7c6a712
@@ -74,13 +78,14 @@ def plot_densities(
 
     known = ~np.isnan(points).any(axis=1)
     centred, names = points[known] - points[known].mean(axis=0), np.asarray(groups)[known]
-    flat = centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
+    _, components = np.linalg.eigh(centred.T @ centred)  # in rising order of variance
+    flat = centred @ components[:, :-3:-1]
     low, high = np.percentile(flat, [0.2, 99.8], axis=0) * 1.3
     x, y = np.meshgrid(*np.linspace(low, high, 60).T)
     ax = new_axes("first principal component", "second principal component", title, ax)
     for place, name in enumerate(dict.fromkeys(names)):
         own, colour = flat[names == name], COLOURS[place % len(COLOURS)]
-        own = own[:: len(own) // 1000 + 1]
+        own = own[:: len(own) // 1000 + 1]  # at most 1,000 points
         ax.scatter(own[:, 0], own[:, 1], s=8, color=colour, alpha=min(0.8, 120 / len(own)), linewidths=0)
         ax.plot([], [], color=colour, label=str(name)[:40].replace("$", r"\$"))
         if len(np.unique(own, axis=0)) > 5:

@@ -7,6 +7,7 @@ __all__ = ['Span', 'sentence_spans', 'split_sentences']
 
 # %% ../../nbs/library/sentences/splitting.ipynb #ed08d5c0
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -30,23 +31,33 @@ _CLOSED = regex.compile(r"""(?r)[.!?:]["'”’)]*(?:\s?\[[^\]]*\])*$""")
 _DANGLING = regex.compile(r"(?r)(?:[,(-]|\s(?:the|a|an|of|and|or|by|in|for|to|with|from|at|on))$")
 
 
+def _runs_on(line: str, following: str, midway: bool, width: int) -> bool:
+    """Whether `line` goes on in the following one. It is `midway` if it takes up an unfinished line itself."""
+    if _BULLET.match(following) or _MARKED_HEADING.match(following) or _MARKED_HEADING.match(line):
+        return False
+    wrapped, next_word = 30 <= width <= 130, following.split(maxsplit=1)[0]
+    if wrapped and len(line) + len(next_word) >= 0.8 * width:
+        return True
+    if _CLOSED.search(line):
+        return False
+    return midway or following[0].islower() or bool(_DANGLING.search(line))
+
+# %% ../../nbs/library/sentences/splitting.ipynb #e0cd9df9
 def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
+    """Where each paragraph starts and ends."""
     lines = list(_LINE.finditer(text))
-    lengths = sorted(len(line[0]) for line in lines)
-    width = lengths[len(lengths) * 9 // 10] if lines else 0
-    start = 0
-    for place, line in enumerate(lines):
-        after = lines[place + 1] if place + 1 < len(lines) else None
-        runs_on = after is not None and text.count("\n", line.end(), after.start()) == 1
-        if runs_on and after:
-            full = 30 <= width <= 130 and len(line[0]) + len(after[0].split(maxsplit=1)[0]) >= 0.8 * width
-            marked = _BULLET.match(after[0]) or _MARKED_HEADING.match(after[0]) or _MARKED_HEADING.match(line[0])
-            midway = place > start and not _CLOSED.search(lines[place - 1][0])
-            unfinished = not _CLOSED.search(line[0]) and (midway or after[0][0].islower() or _DANGLING.search(line[0]))
-            runs_on = not marked and bool(full or unfinished)
-        if not runs_on:
-            yield lines[start].start(), line.end()
-            start = place + 1
+    if not lines:
+        return
+    width = sorted(len(line[0]) for line in lines)[len(lines) * 9 // 10]
+    first = 0
+    for place, (line, following) in enumerate(pairwise(lines)):
+        if text.count("\n", line.end(), following.start()) == 1:
+            midway = place > first and not _CLOSED.search(lines[place - 1][0])
+            if _runs_on(line[0], following[0], midway, width):
+                continue
+        yield lines[first].start(), line.end()
+        first = place + 1
+    yield lines[first].start(), lines[-1].end()
 
 # %% ../../nbs/library/sentences/splitting.ipynb #79e64982
 _CITATION = (
@@ -56,25 +67,60 @@ _CITATION = (
 )
 _STOP = regex.compile(rf"""(?:[.!?…।؟۔։]++["'”’»)]*+(?:{_CITATION})*+\.?(?=\s|$)|[。！？]++[」』”）]*+)\s*""")
 _BEGINNING = regex.compile(r"""["'`“‘«„(¿¡*_]*[\p{Lu}\p{Lt}\p{Lo}\p{N}\p{Sc}]|\p{Ll}+\p{Lu}""")
+
+# %% ../../nbs/library/sentences/splitting.ipynb #0f9dca72
 _TITLES = "mr mrs ms dr prof st mt gen gov sen rep rev lt col sgt capt hon vs v cf e.g i.e viz approx ca resp z.b bzw"
 _BEFORE_NUMBERS = "no nos fig figs eq sec ref refs vol p pp art ch al jan feb mar apr aug sep sept oct nov dec c"
 _ABBREVIATION = regex.compile(
-    r"(?<=(?<![\w.'’])(?:(?i:\L<titles>)|\p{Lu}|(?:\p{L}\.)+\p{Lu}))\.\s(?!\s*(?:The|It|This|We|In|He|She|They|But)\b)|(?<=(?<!\w)(?i:\L<counted>))\.\s+[\d(]",
+    r"(?<=(?<![\w.'’])(?:(?i:\L<titles>)|\p{Lu}|(?:\p{L}\.)+\p{Lu}))\.\s"  # Dr. or J. or U.K.
+    r"(?!\s*(?:The|It|This|We|In|He|She|They|But)\b)"
+    r"|(?<=(?<!\w)(?i:\L<counted>))\.\s+[\d(]",  # Fig. 2
     titles=_TITLES.split(),
     counted=_BEFORE_NUMBERS.split(),
 )
+_LETTERED_NAME = regex.compile(r"(?<=\b(?i:vitamin|hepatitis)\s+\p{Lu})\.")
 
+# %% ../../nbs/library/sentences/splitting.ipynb #30397fea
+_NUMBERED_NAME = regex.compile(r"\p{Ll}+-?\d")
+_BEFORE_NAME = regex.compile(
+    r"(?<=(?<!\w)(?i:\L<words>))\.\s", words=[*_BEFORE_NUMBERS.split(), "etc", "incl", "esp", "suppl"]
+)
 _IN_BRACKETS = regex.compile(r"(?=[^()\[\]]{0,100}[)\]])(?<=[(\[][^()\[\]]{0,100})")
 
 
+def _ends_sentence(text: str, stop: int, following: int, cased: bool) -> bool:
+    """Whether the stop at `stop` ends a sentence, given the text from `following` on."""
+    if not cased or _BEGINNING.match(text, following):
+        abbreviated = _ABBREVIATION.match(text, stop)
+    elif _NUMBERED_NAME.match(text, following):
+        abbreviated = _ABBREVIATION.match(text, stop) or _BEFORE_NAME.match(text, stop)
+    else:
+        return False
+    if abbreviated and not _LETTERED_NAME.match(text, stop):
+        return False
+    return not _IN_BRACKETS.match(text, following)
+
+
 def _sentence_bounds(text: str, start: int, end: int, cased: bool) -> Iterator[tuple[int, int]]:
+    """Where each sentence of a paragraph starts and ends."""
     bullet = _BULLET.match(text, start)
     for stop in _STOP.finditer(text, bullet.end() if bullet else start, end):
-        begins = stop.end() < end and (not cased or _BEGINNING.match(text, stop.end()))
-        if begins and not _ABBREVIATION.match(text, stop.start()) and not _IN_BRACKETS.match(text, stop.end()):
+        if stop.end() < end and _ends_sentence(text, stop.start(), stop.end(), cased):
             yield start, stop.start() + len(stop[0].rstrip())
             start = stop.end()
     yield start, end
+
+# %% ../../nbs/library/sentences/splitting.ipynb #eb7854d7
+_LIST_ITEM = regex.compile(r"[-*•–—·▪]\s")
+
+
+def _is_heading(line: str, whole_paragraph: bool) -> bool:
+    if _MARKED_HEADING.match(line):
+        return True
+    if not whole_paragraph or line.count(" ") >= 12 or len(line) >= 100:
+        return False
+    has_stop = _STOP.search(line, 4)  # The stop in "1. Methods" doesn't count.
+    return not has_stop and line[-1] not in ";," and not _LIST_ITEM.match(line)
 
 # %% ../../nbs/library/sentences/splitting.ipynb #b39c3f1e
 _ONLY_CITATIONS = regex.compile(rf"(?:{_CITATION}|[.,;\s])+")
@@ -90,12 +136,10 @@ def sentence_spans(text: str) -> list[Span]:
             if spans and len(line) < 60 and _ONLY_CITATIONS.fullmatch(line):
                 spans[-1] = spans[-1]._replace(text=f"{spans[-1].text} {line}", end=end)
                 continue
-            short = (start, end) == (first, last) and line.count(" ") < 12 and len(line) < 100
-            bare = (
-                short and not _STOP.search(line, 4) and line[-1] not in ";," and not regex.match(r"[-*•–—·▪]\s", line)
-            )
-            spans.append(Span(line, start, end, bool(bare or _MARKED_HEADING.match(line))))
-    return [span._replace(heading=False) for span in spans] if all(span.heading for span in spans) else spans
+            spans.append(Span(line, start, end, _is_heading(line, (start, end) == (first, last))))
+    if all(span.heading for span in spans):
+        return [span._replace(heading=False) for span in spans]
+    return spans
 
 
 def split_sentences(text: str | Iterable[str]) -> list[str]:
