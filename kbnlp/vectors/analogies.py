@@ -43,13 +43,33 @@ def _improve(
             if score > best[question]:
                 best[question], answers[question] = score, first + x
 
-# %% ../../nbs/library/vectors/analogies.ipynb #4da63f1e
+# %% ../../nbs/library/vectors/analogies.ipynb #3dc23423
+_SLICE = 512  # words that are tried at a time
+
+
 def caseless_index(vectors: KeyedVectors, limit: int = 300_000) -> dict[str, int]:
     """The row of each word's first spelling, by its lower case."""
     words = vectors.index_to_key[:limit]
     return {str(words[place]).lower(): place for place in reversed(range(len(words)))}
 
 
+def _best_answers(unit: np.ndarray, questions: np.ndarray, standing_for: np.ndarray, multiply: bool) -> np.ndarray:
+    """The row of each question's answer, or -1. `standing_for` gives the row of each word's first spelling."""
+    asked, renumbered = np.unique(questions, return_inverse=True)
+    asked_as = np.full(len(unit), -1)
+    asked_as[asked] = np.arange(len(asked))
+    asked_as = asked_as[standing_for]  # so that no spelling of a question's word can answer it
+
+    probes = unit[asked]
+    best, found = np.full(len(questions), -np.inf, np.float32), np.full(len(questions), -1)
+    for first in range(0, len(unit), _SLICE):
+        cosines = probes @ unit[first : first + _SLICE].T
+        selves = asked_as[first : first + _SLICE]
+        cosines[selves[selves >= 0], np.flatnonzero(selves >= 0)] = np.nan
+        _improve((1 + cosines) / 2 if multiply else cosines, renumbered.reshape(-1, 3), multiply, first, best, found)
+    return found
+
+# %% ../../nbs/library/vectors/analogies.ipynb #b1b36f5f
 def solve_analogies(
     vectors: KeyedVectors, questions: Sequence[Sequence[str]], rule: str = "3CosAdd", limit: int = 300_000
 ) -> list[str | None]:
@@ -60,18 +80,8 @@ def solve_analogies(
         -1, 3
     )
     known = (rows >= 0).all(axis=1)
-    asked, renumbered = np.unique(rows[known], return_inverse=True)
-    asked_as = np.full(len(words), -1)
-    asked_as[asked] = np.arange(len(asked))
-    asked_as = asked_as[[index[str(word).lower()] for word in words]]  # for every spelling
-
+    standing_for = np.array([index[str(word).lower()] for word in words], int)
     unit = unit_rows(vectors.vectors[:limit].astype(np.float32, copy=False))
-    probes, best, found = unit[asked], np.full(known.sum(), -np.inf, np.float32), np.full(known.sum(), -1)
-    for first in range(0, len(words), 512):
-        cosines, selves = probes @ unit[first : first + 512].T, asked_as[first : first + 512]
-        cosines[selves[selves >= 0], np.flatnonzero(selves >= 0)] = np.nan
-        multiply = rule == "3CosMul"
-        _improve((1 + cosines) / 2 if multiply else cosines, renumbered.reshape(-1, 3), multiply, first, best, found)
     answers = np.full(len(rows), -1)
-    answers[known] = found
+    answers[known] = _best_answers(unit, rows[known], standing_for, multiply=rule == "3CosMul")
     return [words[answer] if answer >= 0 else None for answer in answers.tolist()]

@@ -11,7 +11,7 @@ __all__ = ['Benchmark', 'benchmark_name', 'RatedPairs', 'WordPairs', 'Analogies'
 # %% ../../nbs/library/vectors/benchmarks.ipynb #d50be66c
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -73,24 +73,36 @@ class RatedPairs(Benchmark):
         with np.errstate(invalid="ignore"):
             return np.vecdot(x, y) / np.sqrt(np.vecdot(x, x) * np.vecdot(y, y))
 
-
+# %% ../../nbs/library/vectors/benchmarks.ipynb #305a32ab
 _NUMBER = re.compile(r"[-+−.,]*\d[-+\d.,eE]*")
+_Rows = list[tuple[int, list[str]]]  # each row's line number and cells
+
+
+def _tidied(rows: Iterable[tuple[int, list[str]]]) -> _Rows:
+    """The rows without comments, blank lines and empty cells."""
+    return [(number, list(filter(None, cells))) for number, cells in rows if any(cells) and cells[0][:2].strip() != "#"]
+
+
+def _have_ratings(rows: _Rows) -> list[bool]:
+    return [any(map(_NUMBER.fullmatch, cells[2:])) for _, cells in rows]
+
+
+def _best_layout(file: InputFile, encoding: str | None) -> _Rows:
+    if file.suffix in WORKBOOKS:
+        layouts = [_tidied(rows) for rows in workbook_rows(file).values()]
+    else:
+        lines = [line.replace('"', "") for line in read_lines(file, encoding)]
+        layouts = [_tidied(delimited_rows(lines, separator)) for separator in "\t;,| "]
+    return max(layouts, key=lambda rows: sum(_have_ratings(rows)))
+
+# %% ../../nbs/library/vectors/benchmarks.ipynb #a049bfc8
 _RATING = re.compile(r"(?i)score|rating|sim|mean|human")
 
 
 def _rated_rows(file: InputFile, encoding: str | None) -> Iterator[list[str]]:
-    """Two words and a rating from each row. Most such files have no header, and many are split by spaces."""
-    if file.suffix in WORKBOOKS:
-        layouts = list(workbook_rows(file).values())
-    else:
-        lines = [line.replace('"', "") for line in read_lines(file, encoding)]
-        layouts = [list(delimited_rows(lines, separator)) for separator in "\t;,| "]
-    layouts = [
-        [(n, list(filter(None, cells))) for n, cells in rows if any(cells) and cells[0][:2].strip() != "#"]
-        for rows in layouts
-    ]
-    rated = [[any(map(_NUMBER.fullmatch, cells[2:])) for _, cells in rows] for rows in layouts]
-    rows, flags = max(zip(layouts, rated, strict=True), key=lambda layout: sum(layout[1]))
+    """Two words and a rating from each row."""
+    rows = _best_layout(file, encoding)
+    flags = _have_ratings(rows)
     if not any(flags):
         raise ValueError(f"{file} should hold two words and a rating on each line.")
     start = flags.index(True)
@@ -104,7 +116,7 @@ def _rated_rows(file: InputFile, encoding: str | None) -> Iterator[list[str]]:
         if len(cells) > column and cells[column].lower() not in ("na", "nan"):
             yield [cells[0].lower(), cells[1].lower(), cells[column]]
 
-
+# %% ../../nbs/library/vectors/benchmarks.ipynb #e8734fbd
 class WordPairs(RatedPairs):
     """A file with two words and a rating on each line. Pairs with no rating are left out."""
 
@@ -128,11 +140,13 @@ class Analogies(Benchmark):
     """A file of analogy questions, answered by `rule`."""
 
     def __init__(self, source: Source | InputFile = "gensim/analogies", rule: str = "3CosAdd"):
-        self.name, self.rule, rows, section = benchmark_name(source), rule, [], ""
+        self.name, self.rule = benchmark_name(source), rule
+        rows, section = [], ""
         for number, line in enumerate(read_lines(source), 1):
+            words = line.lower().split()
             if line.startswith(":"):
                 section = line[1:].strip()
-            elif len(words := line.lower().split()) == 4:
+            elif len(words) == 4:
                 rows.append([section, *words])
             elif words:
                 raise ValueError(f"{source}, line {number} should hold four words, or a colon and a section's name.")

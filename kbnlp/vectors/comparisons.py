@@ -30,14 +30,15 @@ def train_each(
 ) -> tuple[dict[str, KeyedVectors], pd.Series]:
     """Each method's vectors, and the processor seconds that they took."""
     check_company(corpus)
+    trainers = {name: make_method(name, **settings) for name in methods}  # A bad setting fails before any training.
     vectors, seconds = {}, {}
-    for name, method in {name: make_method(name, **settings) for name in methods}.items():
+    for name, method in trainers.items():
         started = time.process_time()
         vectors[name] = method.train(corpus)
         seconds[name] = time.process_time() - started
     return vectors, pd.Series(seconds, dtype=float)
 
-
+# %% ../../nbs/library/vectors/comparisons.ipynb #4450f4e9
 def wide_table(comparison: pd.DataFrame, figure: str = "score") -> pd.DataFrame:
     """The result of `compare_vectors` with a row for each method: its "score" or "gain" ± half of the interval."""
     prefix, form = ("gain_", "+.3f") if figure == "gain" else ("", ".3f")

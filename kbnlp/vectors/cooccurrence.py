@@ -37,7 +37,7 @@ def _positions(numbers: np.ndarray, start: int, stop: int, size: int) -> tuple[n
             bounds[word + 1] += 1
     return positions, bounds[:-1]
 
-
+# %% ../../nbs/library/vectors/cooccurrence.ipynb #a45ed5a7
 @kernel
 def _count_rows(
     numbers: np.ndarray, positions: np.ndarray, bounds: np.ndarray, weights: np.ndarray, rows: tuple[int, int]

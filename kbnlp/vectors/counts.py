@@ -25,17 +25,21 @@ from .method import Method, keyed_vectors
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
-# %% ../../nbs/library/vectors/counts.ipynb #7ae2095b
+# %% ../../nbs/library/vectors/counts.ipynb #29e08eac
+_ROWS = 256  # that are reweighted at a time, to need no second matrix
+
+
 def reweight(counts: sparse.csr_array, score: str, smoothing: float = 0.75, shift: float = 1.0) -> sparse.csr_array:
     """Turn symmetric `counts` into `score`s ("counts", "ppmi" or "ttest"), in place."""
     if score == "counts" or not counts.nnz:
         return counts
     totals = counts.sum(axis=1).astype(float)
     share, smoothed = totals / totals.sum(), totals**smoothing / (totals**smoothing).sum()
-    for first in range(0, len(totals), 256):  # A few rows at a time, to need no second matrix.
-        ends = counts.indptr[first : first + 257]
+    for first in range(0, len(totals), _ROWS):
+        ends = counts.indptr[first : first + _ROWS + 1]
         values, contexts = counts.data[ends[0] : ends[-1]], counts.indices[ends[0] : ends[-1]]
-        joint, word = values / totals.sum(), np.repeat(share[first : first + 256], np.diff(ends))
+        joint = values / totals.sum()
+        word = np.repeat(share[first : first + _ROWS], np.diff(ends))
         if score == "ppmi":
             values[:] = np.log(np.maximum(joint / (word * smoothed[contexts] * shift), 1))
         else:
@@ -58,7 +62,8 @@ class SparseVectors:
     def _row(self, word: str) -> tuple[int, np.ndarray]:
         if word not in self.words:
             raise KeyError(f"{word!r} is not in the vocabulary.")
-        return (place := self.words.index(word)), self.matrix[[place]].toarray()[0]
+        place = self.words.index(word)
+        return place, self.matrix[[place]].toarray()[0]
 
     def contexts(self, word: str, topn: int = 10) -> pd.Series:
         """The contexts with the highest scores for `word`."""
@@ -70,7 +75,7 @@ class SparseVectors:
         cosines = pd.Series(self.matrix @ row / self._lengths / self._lengths[place], self.words)
         return list(cosines.drop(word).nlargest(topn).items())
 
-
+# %% ../../nbs/library/vectors/counts.ipynb #9bd464bb
 def word_context_matrix(
     corpus: CorpusLike | EncodedCorpus,
     score: str = "ppmi",
@@ -110,13 +115,12 @@ class CountVectors(Method):
         counts = count_cooccurrences(corpus, self.window, self.weighting, self.threads)
         scores = reweight(counts, self.score, self.smoothing, self.shift)
         left, sizes, _ = randomized_svd(scores, self.dim, n_oversamples=28, n_iter=self.epochs, random_state=self.seed)
-        return keyed_vectors(
-            corpus.words,
-            np.pad(left * sizes**self.power * (sizes > 1e-5 * sizes[0]), [(0, 0), (0, self.dim - len(sizes))]),
-            corpus.counts,
-        )
+        meaningful = sizes > 1e-5 * sizes[0]  # The other directions are rounding error.
+        matrix = left * sizes**self.power * meaningful
+        missing = self.dim - len(sizes)  # A tiny vocabulary has fewer directions than `dim`.
+        return keyed_vectors(corpus.words, np.pad(matrix, [(0, 0), (0, missing)]), corpus.counts)
 
-
+# %% ../../nbs/library/vectors/counts.ipynb #ebeb5e5d
 @dataclass(frozen=True)
 class PpmiVectors(CountVectors):
     """The SVD of positive pointwise mutual information."""

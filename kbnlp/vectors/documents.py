@@ -50,6 +50,24 @@ class Doc2Vec(Cbow):
             raise ValueError("doc2vec learns word vectors only with memory=True.")
         return super().train(corpus)
 
+# %% ../../nbs/library/vectors/documents.ipynb #1cbc6a19
+def _infer(model: Any, settings: Doc2Vec, words: list[str]) -> np.ndarray:
+    from gensim.models.doc2vec_inner import train_document_dbow, train_document_dm
+
+    step = train_document_dm if settings.memory else train_document_dbow
+    vector = np.zeros((1, settings.dim), np.float32)
+    frozen = {
+        "learn_words": False,
+        "learn_hidden": False,
+        "doctag_vectors": vector,
+        "doctags_lockf": np.ones(1, np.float32),
+    }
+    model.random = np.random.RandomState(settings.seed)
+    for rate in np.linspace(settings.learning_rate, 1e-4, max(20, settings.epochs)):
+        for start in range(0, len(words), BLOCK):
+            step(model, words[start : start + BLOCK], [0], rate, **frozen)
+    return vector[0]
+
 # %% ../../nbs/library/vectors/documents.ipynb #527fb3d5
 class DocumentVectors:
     """A trained doc2vec model. `vectors` has a row for each of `ids`."""
@@ -59,26 +77,10 @@ class DocumentVectors:
 
     def infer(self, text: str) -> np.ndarray:
         """The vector of a new text. The same text always gives the same one."""
-        from gensim.models.doc2vec_inner import train_document_dbow, train_document_dm
-
         words = [word for word in tokenize(nfc(text)) if word in self._model.wv]
         if not words:
             raise ValueError("The text has no word that the model knows.")
-        vector, step = (
-            np.zeros((1, self.settings.dim), np.float32),
-            train_document_dm if self.settings.memory else train_document_dbow,
-        )
-        frozen = {
-            "learn_words": False,
-            "learn_hidden": False,
-            "doctag_vectors": vector,
-            "doctags_lockf": np.ones(1, np.float32),
-        }
-        self._model.random = np.random.RandomState(self.settings.seed)
-        for rate in np.linspace(self.settings.learning_rate, 1e-4, max(20, self.settings.epochs)):
-            for start in range(0, len(words), BLOCK):
-                step(self._model, words[start : start + BLOCK], [0], rate, **frozen)
-        return vector[0]
+        return _infer(self._model, self.settings, words)
 
     def similar(self, text: str, count: int = 5) -> pd.DataFrame:
         """The ids of the training documents that are nearest to `text`, with their cosines."""
@@ -106,7 +108,7 @@ class DocumentVectors:
         model.wv.vectors, model.syn1neg, model.dv.vectors = arrays["inputs"], arrays["outputs"], arrays["documents"]
         return cls(settings, model, saved["ids"])
 
-
+# %% ../../nbs/library/vectors/documents.ipynb #0b74b246
 def train_document_vectors(
     corpus: CorpusLike, min_count: int = 2, epochs: int = 20, memory: bool = False, **settings: Any
 ) -> DocumentVectors:

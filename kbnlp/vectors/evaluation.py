@@ -32,25 +32,32 @@ def standard_benchmarks(similarity: Iterable[Source] = ()) -> list[Benchmark]:
     more = [WordPairs(file) for source in similarity for file in find_files(source)]
     return [WordPairs("gensim/wordsim353"), WordPairs("gensim/simlex999"), *more, Analogies()]
 
+# %% ../../nbs/library/vectors/evaluation.ipynb #1b0caf35
+_FIGURES = ["score", "low", "high", "gain", "gain_low", "gain_high"]
+
+
+def _resampled(vectors: KeyedVectors, benchmark: Benchmark, items: pd.DataFrame) -> tuple[float, np.ndarray]:
+    """The score on `items`, and on each resample of them."""
+    scores = partial(benchmark.scores, benchmark.outcomes(vectors, items), items)
+    return scores(np.arange(len(items))[None])[0], bootstrap(scores, len(items))
+
 
 def _compare(methods: Mapping[str, KeyedVectors], benchmark: Benchmark) -> list[dict[str, Any]]:
+    """A row for each method, on one benchmark."""
     covered = {name: benchmark.covered(vectors) for name, vectors in methods.items()}
     items = benchmark.items[np.all(list(covered.values()), axis=0)]
-    rows = {
-        name: {"benchmark": benchmark.name, "method": name, "coverage": known.mean(), "items": len(items)}
+    rows = [
+        {"benchmark": benchmark.name, "method": name, "coverage": known.mean(), "items": len(items)}
         for name, known in covered.items()
-    }
-    resampled = []
-    for name, vectors in methods.items() if len(items) >= MIN_ITEMS else ():
-        scores = partial(benchmark.scores, benchmark.outcomes(vectors, items), items)
-        resampled.append((scores(np.arange(len(items))[None])[0], bootstrap(scores, len(items))))
-        (score, draws), (baseline, baseline_draws) = resampled[-1], resampled[0]
+    ]
+    if len(items) < MIN_ITEMS:
+        return rows
+    results = [_resampled(vectors, benchmark, items) for vectors in methods.values()]
+    baseline, baseline_draws = results[0]
+    for row, (score, draws) in zip(rows, results, strict=True):
         figures = score, *percentile_interval(draws), score - baseline, *percentile_interval(draws - baseline_draws)
-        rows[name] |= dict(zip(_FIGURES, figures, strict=True))
-    return list(rows.values())
-
-
-_FIGURES = ["score", "low", "high", "gain", "gain_low", "gain_high"]
+        row.update(zip(_FIGURES, figures, strict=True))
+    return rows
 
 # %% ../../nbs/library/vectors/evaluation.ipynb #13e62971
 def compare_vectors(methods: Mapping[str, KeyedVectors], benchmarks: Iterable[Benchmark] | None = None) -> pd.DataFrame:
@@ -72,10 +79,11 @@ def analogies_by_section(vectors: KeyedVectors, source: Source = "gensim/analogi
     benchmark = Analogies(source)
     covered, sections = benchmark.covered(vectors), benchmark.items["section"]
     columns = {}
-    for benchmark.rule in "3CosAdd", "3CosMul":
+    for rule in "3CosAdd", "3CosMul":
+        benchmark.rule = rule
         right = pd.Series(benchmark.outcomes(vectors, benchmark.items[covered]), sections[covered]).groupby(level=0)
         bounds = {name: _mean_bounds(outcomes.to_numpy()) for name, outcomes in right}
-        columns[benchmark.rule] = pd.DataFrame(bounds, ["score", "low", "high"]).T
+        columns[rule] = pd.DataFrame(bounds, ["score", "low", "high"]).T
     by_section = pd.Series(covered).groupby(sections, sort=False)
     columns["covered"] = pd.DataFrame({"share": by_section.mean(), "items": by_section.sum()})
     return pd.concat(columns, axis=1).reindex(sections.unique())

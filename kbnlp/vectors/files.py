@@ -52,46 +52,62 @@ def save_vectors(vectors: KeyedVectors, path: Source, header: bool = True) -> No
 _NUMBER = re.compile(r"[-+]?(?:[\d.,]+(?:[eE][-+]?\d+)?|nan|inf)")
 
 
+def _usual_width(lines: list[str]) -> int:
+    """How many numbers most of these lines end in."""
+    widths = []
+    for line in lines:
+        _, *values = line.split(" ")
+        widths.append(len(list(takewhile(_NUMBER.fullmatch, reversed(values)))))
+    return max(widths, key=widths.count, default=0)
+
+
+def _text_entry(line: str, dim: int) -> tuple[str, np.ndarray]:
+    """A line's word and vector. A ValueError means that it doesn't end in `dim` numbers."""
+    word, *values = line.rsplit(" ", dim)
+    if "," in line:
+        values = [value.replace(",", ".") for value in values]
+    return word, np.array(values, np.float32).reshape(dim or 1)
+
+# %% ../../nbs/library/vectors/files.ipynb #ddf579bc
 def _text_entries(file: InputFile, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
-    lines = (
-        (n, line.replace("\t", " ").strip(" \n"))
-        for n, line in enumerate(read_lines(file, encoding), 1)
-        if line.strip()
-    )
+    numbered = enumerate(read_lines(file, encoding), 1)
+    lines = ((number, line.replace("\t", " ").strip(" \n")) for number, line in numbered if line.strip())
     head = list(islice(lines, 20))
     header = re.fullmatch(r"(\d+) +(\d+)", head[0][1]) if head else None
-    widths = [len(list(takewhile(_NUMBER.fullmatch, line.split(" ")[:0:-1]))) for _, line in head[bool(header) :]]
-    dim, found = max(widths, key=widths.count, default=0), 0
-    if header and dim > int(header[2]):
-        raise ValueError(f"{file} should have {header[2]} numbers on each line, but has {dim}.")
-    dim = int(header[2]) if header else dim
-    for found, (number, line) in enumerate(chain(head[bool(header) :], lines), 1):  # noqa: B007
-        word, *values = line.rsplit(" ", dim)
+    if header:
+        del head[0]
+    dim = _usual_width([line for _, line in head])
+    if header:
+        if dim > int(header[2]):
+            raise ValueError(f"{file} should have {header[2]} numbers on each line, but has {dim}.")
+        dim = int(header[2])
+
+    found = 0
+    for number, line in chain(head, lines):
         try:
-            yield (
-                word,
-                np.array([value.replace(",", ".") for value in values] if "," in line else values, np.float32).reshape(
-                    dim or 1
-                ),
-            )
+            yield _text_entry(line, dim)
         except ValueError:
             raise ValueError(f"{file}, line {number} is not a word followed by {dim or 'its'} numbers.") from None
+        found += 1
     if header and found != int(header[1]):
         raise ValueError(f"{file} should hold {header[1]} words, but holds {found}. It may have been cut short.")
 
-
+# %% ../../nbs/library/vectors/files.ipynb #6b9cc3b9
 def _binary_entries(file: InputFile, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
     with file.open() as stream:
-        if not (header := re.fullmatch(rb"(\d+) (\d{1,5})\s*", stream.readline(40))):
+        header = re.fullmatch(rb"(\d+) (\d{1,5})\s*", stream.readline(40))
+        if not header:
             raise ValueError(f"{file} is not in word2vec's binary format. For fastText, use the .vec file.")
-        entry, buffer, start = re.compile(rb"\n?([^ \n]{0,2000}) (.{%d})" % (4 * int(header[2])), re.DOTALL), b"", 0
-        for _ in range(int(header[1])):
-            if not (match := entry.match(buffer, start)):
+        count, dim = int(header[1]), int(header[2])
+        entry = re.compile(rb"\n?([^ \n]{0,2000}) (.{%d})" % (4 * dim), re.DOTALL)
+        buffer, start = b"", 0
+        for _ in range(count):
+            match = entry.match(buffer, start)
+            if not match:
                 buffer = buffer[start:] + stream.read(2**20)
-                if not (match := entry.match(buffer)):
-                    raise ValueError(
-                        f"{file} ends before its {int(header[1])} words do. It may have been cut short, or be text."
-                    )
+                match = entry.match(buffer)
+            if not match:
+                raise ValueError(f"{file} ends before its {count} words do. It may have been cut short, or be text.")
             start = match.end()
             try:
                 yield nfc(match[1].decode(encoding or "utf-8")), np.frombuffer(match[2], "<f4")
@@ -121,7 +137,8 @@ def _load_subwords(path: Source) -> KeyedVectors:
 # %% ../../nbs/library/vectors/files.ipynb #c40671c2
 def load_vectors(source: Source, limit: int | None = None, encoding: str | None = None) -> KeyedVectors:
     """The vectors in a file, or the first `limit` of them. A word that is listed twice keeps its first."""
-    check_range(1, limit=1 if limit is None else limit)
+    if limit is not None:
+        check_range(1, limit=limit)
     if Path(source, "model.json").exists():
         return _load_subwords(source)
     file = find_file(source)
@@ -131,7 +148,8 @@ def load_vectors(source: Source, limit: int | None = None, encoding: str | None 
     words: dict[str, None] = {}
     values = bytearray()
     for escaped, vector in tracked(islice(entries, limit), "Loading", "words"):
-        if (word := _ESCAPED.sub(lambda match: _ORIGINALS[match[0]], escaped)) not in words:
+        word = _ESCAPED.sub(lambda match: _ORIGINALS[match[0]], escaped)
+        if word not in words:
             words[word] = None
             values += vector.data
     if not words:

@@ -68,7 +68,7 @@ class Cbow(Method):
     def train(self, corpus: EncodedCorpus) -> KeyedVectors:
         return keyed_vectors(corpus.words, centred(self.fit(corpus).wv[corpus.words]), corpus.counts)
 
-
+# %% ../../nbs/library/vectors/gensim_methods.ipynb #d7927f74
 @dataclass
 class _Epochs:
     method: Cbow
@@ -116,7 +116,7 @@ class FastText(Cbow):
 
     def train(self, corpus: EncodedCorpus) -> KeyedVectors:
         vectors = self.fit(corpus).wv
-        shift = centred(vectors.vectors)[0] - vectors.vectors[0]
+        shift = centred(vectors.vectors)[0] - vectors.vectors[0]  # The n-grams move too, to centre unseen words alike.
         for matrix in vectors.vectors, vectors.vectors_vocab, vectors.vectors_ngrams:
             matrix += shift
         return vectors

@@ -107,7 +107,7 @@ def _deal(ends: np.ndarray, columns: np.ndarray, counts: np.ndarray, seed: int, 
                 halves[2 * place + half], halves[2 * other + half] = halves[2 * other + half], halves[2 * place + half]
     return bounds
 
-
+# %% ../../nbs/library/vectors/glove.ipynb #784e51ee
 def _blocks(counts: sparse.csr_array, x_max: float, seed: int) -> list[np.ndarray]:
     pairs = np.empty(counts.nnz, PAIR)
     blocks = np.split(pairs, _deal(counts.indptr, counts.indices, counts.data, seed, pairs)[1:-1])
@@ -143,7 +143,7 @@ class GloVe(Method):
         random, size = np.random.default_rng(self.seed), counts.shape[0]
         model = padded_matrix(2 * size, self.dim + LANES)
         model[:, : self.dim] = (random.random((2 * size, self.dim), np.float32) - 0.5) / np.sqrt(self.dim)
-        model[:, 1 - LANES :] = 1
+        model[:, 1 - LANES :] = 1  # AdaGrad's sums start at 1, and the bias before them at 0.
         blocks, losses = _blocks(counts, self.x_max, self.seed), []
         step = partial(
             fit_pairs, model[:size], model[size:], self.dim, np.float32(self.learning_rate), np.float32(self.l2)
@@ -152,14 +152,13 @@ class GloVe(Method):
             for _ in range(self.epochs):
                 loss = 0.0
                 for shift in random.permutation(PARTS):
-                    loss += sum(
-                        pool.map(step, [blocks[part * PARTS + (part + shift) % PARTS] for part in range(PARTS)])
-                    )
+                    diagonal = [blocks[part * PARTS + (part + shift) % PARTS] for part in range(PARTS)]
+                    loss += sum(pool.map(step, diagonal))
                     bar.update()
                 losses.append(loss / max(counts.nnz, 1))
         return model[:size, : self.dim], model[size:, : self.dim], losses
 
-
+# %% ../../nbs/library/vectors/glove.ipynb #60cef7de
 def plot_losses(vectors: KeyedVectors, ax: Axes | None = None) -> Axes:
     """The loss curve of vectors that GloVe has just trained."""
     ax = new_axes("epoch", "mean weighted squared error", "GloVe's loss", ax, size=(5, 3))

@@ -39,8 +39,8 @@ class _LanesModel(models.PrimitiveModel):
 # %% ../../nbs/library/vectors/lanes.ipynb #651921af
 def padded_matrix(rows: int, columns: int) -> np.ndarray:
     """Zeros, with room for `columns` values in each row."""
-    width = -(-columns // LANES) * LANES
-    memory = np.zeros(rows * width + 16, np.float32)
+    width = (columns + LANES - 1) // LANES * LANES
+    memory = np.zeros(rows * width + 16, np.float32)  # A cache line is 64 bytes, or 16 values.
     start = -memory.ctypes.data % 64 // 4
     return memory[start : start + rows * width].reshape(rows, width)
 
@@ -77,12 +77,12 @@ def _instruction(emit: Callable[..., Any], result: Any = None) -> Any:
 
     return intrinsic(lambda context, *arguments: typed(context, arguments))
 
-
+# %% ../../nbs/library/vectors/lanes.ipynb #c9de8403
 def _call(builder: Any, name: str, returns: Any, *values: Any, **flags: Any) -> Any:
     kind = ir.FunctionType(returns, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values, **flags)
 
-# %% ../../nbs/library/vectors/lanes.ipynb #80051333
+
 def _at(builder: Any, row: Any, column: Any) -> Any:
     return builder.bitcast(builder.gep(row, [column]), _VECTOR.as_pointer())
 
@@ -108,7 +108,7 @@ def _fold(order: list[int], offset: int) -> Callable[..., Any]:
     further = [lane + offset for lane in order]
     return lambda builder, a, b: builder.fadd(_shuffle(builder, a, b, order), _shuffle(builder, a, b, further))
 
-
+# %% ../../nbs/library/vectors/lanes.ipynb #114e6a63
 spread = _instruction(lambda builder, value: value)
 load = _instruction(lambda builder, row, column: builder.load(_at(builder, row, column), align=4))
 store = _instruction(lambda builder, row, column, value: builder.store(value, _at(builder, row, column), 4), types.none)
@@ -135,7 +135,7 @@ for _python, _llvm in [
 ]:
     _define_operator(_python, _llvm)
 
-
+# %% ../../nbs/library/vectors/lanes.ipynb #ab4f7d34
 @intrinsic
 def row(context: Any, matrix: Any, index: Any) -> Any:
     """The address of `matrix[index]`, for a C-ordered float32 matrix."""
@@ -167,7 +167,7 @@ def random_pair(seed: int, index: int) -> tuple[int, int]:
     z ^= z >> np.uint64(31)
     return int(np.int64(z >> np.uint64(32))), int(np.int64(z & np.uint64(0xFFFFFFFF)))
 
-
+# %% ../../nbs/library/vectors/lanes.ipynb #c395152c
 @inlined
 def totals(six: Any) -> Any:
     """Lane k holds the sum of `six[k]`."""

@@ -24,18 +24,19 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
     from matplotlib.axes import Axes
 
-# %% ../../nbs/library/vectors/lexicons.ipynb #447cb307
+# %% ../../nbs/library/vectors/lexicons.ipynb #3f507f78
+def _as_token(term: str) -> str:
+    return "_".join(term.lower().split())
+
+
 class WordPolarity(Benchmark):
     """Lists of positive and negative words, or their files. The score is macro-F1 over five folds."""
 
     name = "word polarity"
 
     def __init__(self, positive: Source | Iterable[str], negative: Source | Iterable[str]):
-        rows = [
-            ("_".join(word.lower().split()), side is positive)
-            for side in (positive, negative)
-            for word in read_terms(side)
-        ]
+        rows = [(_as_token(term), True) for term in read_terms(positive)]
+        rows += [(_as_token(term), False) for term in read_terms(negative)]
         self.items = (
             pd.DataFrame(rows, columns=["word", "positive"]).drop_duplicates().drop_duplicates("word", keep=False)
         )
@@ -52,7 +53,7 @@ class WordPolarity(Benchmark):
         hits = np.array([(guess & truth).sum(axis=1), (~guess & ~truth).sum(axis=1)])
         return (2 * hits / np.maximum(2 * hits + wrong, 1)).mean(axis=0)
 
-
+# %% ../../nbs/library/vectors/lexicons.ipynb #9972e49c
 def build_lexicon(
     vectors: KeyedVectors, positive: Source | Iterable[str], negative: Source | Iterable[str]
 ) -> pd.DataFrame:
@@ -67,9 +68,8 @@ def build_lexicon(
         vectors[list(seeds["word"])], seeds["positive"]
     )
     table = pd.DataFrame({"word": vectors.index_to_key, "positive": model.predict_proba(vectors.vectors)[:, 1]})
-    return table.assign(seed=table["word"].isin(seeds["word"])).sort_values(
-        "positive", ascending=False, kind="stable", ignore_index=True
-    )
+    table["seed"] = table["word"].isin(seeds["word"])
+    return table.sort_values("positive", ascending=False, kind="stable", ignore_index=True)
 
 # %% ../../nbs/library/vectors/lexicons.ipynb #5f799ff1
 ANTONYMS = [

@@ -50,7 +50,7 @@ def check_company(corpus: EncodedCorpus) -> None:
             "No document has two words of the vocabulary. Pass texts, not single words, or lower min_count."
         )
 
-
+# %% ../../nbs/library/vectors/method.ipynb #4db5cbb4
 def keyed_vectors(words: Sequence[str], matrix: np.ndarray, counts: np.ndarray | None = None) -> KeyedVectors:
     """`KeyedVectors` with a row of `matrix` for each word, and the words' counts if they are known."""
     from gensim.models import KeyedVectors

@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 
 WEIGHTINGS = ("mean", "tfidf_sum", "tfidf_mean", "sif")
 
-# %% ../../nbs/library/vectors/pooling.ipynb #994e036a
+# %% ../../nbs/library/vectors/pooling.ipynb #f2ed8292
+_SIF_A = 1e-3  # A word with this share of the text gets half weight.
+
+
 class Pooler:
     """Pools word vectors into text vectors. `fit` learns the weights of the words from some texts."""
 
@@ -40,18 +43,25 @@ class Pooler:
     def fit(self, texts: Iterable[str]) -> Pooler:
         counts = self.counts(texts)
         if self.weighting.startswith("tfidf"):
-            self.weights[:] = 1 + np.log(
-                (1 + counts.shape[0]) / (1 + np.bincount(counts.indices, minlength=counts.shape[1]))
-            )
+            texts_with_word = np.bincount(counts.indices, minlength=counts.shape[1])
+            self.weights[:] = 1 + np.log((1 + counts.shape[0]) / (1 + texts_with_word))
         elif self.weighting == "sif":
-            self.weights[:], self.shared[:] = 1e-3 / (1e-3 + counts.sum(axis=0) / max(counts.sum(), 1)), 0
+            shares = counts.sum(axis=0) / max(counts.sum(), 1)
+            self.weights[:] = _SIF_A / (_SIF_A + shares)
+            self.shared[:] = 0
             pooled = np.nan_to_num(self._pool(counts))
-            self.shared[:] = np.linalg.eigh(pooled.T @ pooled)[1][:, -1] if min(pooled.shape) > 2 else 0
+            if min(pooled.shape) > 2:
+                self.shared[:] = np.linalg.eigh(pooled.T @ pooled)[1][:, -1]
         return self
 
     def _pool(self, counts: sparse.csr_array) -> np.ndarray:
         weighted, lengths = sparse.csr_array(counts * self.weights), counts.sum(axis=1)
-        divisors = {"tfidf_sum": np.ones_like(lengths), "tfidf_mean": weighted.sum(axis=1)}.get(self.weighting, lengths)
+        if self.weighting == "tfidf_sum":
+            divisors = np.ones_like(lengths)
+        elif self.weighting == "tfidf_mean":
+            divisors = weighted.sum(axis=1)
+        else:
+            divisors = lengths
         pooled = weighted @ self.vectors / np.where(lengths > 0, divisors, np.nan)[:, None]
         return pooled - np.outer(pooled @ self.shared, self.shared)
 
@@ -59,7 +69,7 @@ class Pooler:
         """A row for each text."""
         return self._pool(self.counts(texts))
 
-
+# %% ../../nbs/library/vectors/pooling.ipynb #ccc9930a
 def text_vectors(vectors: KeyedVectors, texts: Iterable[str], weighting: str = "sif") -> np.ndarray:
     """A row for each text, with weights learned from the same texts."""
     texts = [texts] if isinstance(texts, str) else list(texts)

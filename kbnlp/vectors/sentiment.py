@@ -48,7 +48,7 @@ def polarity_step(
                 inputs[word, 0] += rate * error
         start, text = stop + 1, text + 1
 
-
+# %% ../../nbs/library/vectors/sentiment.ipynb #6bf08e67
 @dataclass(frozen=True)
 class SentimentSkipGram(SkipGram):
     """Skip-gram with weight `alpha`, and the prediction of each document's polarity with the rest."""
@@ -74,17 +74,20 @@ class SentimentSkipGram(SkipGram):
 # %% ../../nbs/library/vectors/sentiment.ipynb #e601340d
 _LABELS = {1: "positive pos + +1 1 1.0", -1: "negative neg - -1 -1.0", 0: "neutral neu objective none"}
 _POLARITY = {label: polarity for polarity, labels in _LABELS.items() for label in labels.split()}
-_HAPPY = re.compile(r"(?<![\d/])[:;=]-?[)D]+(?!\w)|[😀😃😄😁😊🙂😍🥰👍❤☺]")
-_SAD = re.compile(r"(?<![\d/])[:=]['-]?\(+(?!\w)|[😞😢😠😡🙁☹😔😩👎💔]")
 
 
 def _from_labels(labels: list[str]) -> np.ndarray:
     labels = [label.strip().lower() for label in labels]
-    known = {**_POLARITY, "": 0}
-    known |= dict.fromkeys(["0", "0.0"], 0 if any(known.get(label) == -1 for label in set(labels)) else -1)
+    has_negatives = any(_POLARITY.get(label) == -1 for label in set(labels))
+    zero = 0 if has_negatives else -1
+    known = {**_POLARITY, "": 0, "0": zero, "0.0": zero}
     for label in dict.fromkeys(labels):
         check_choice("polarity label", label, known)
     return np.array([known[label] for label in labels], np.int8)
+
+# %% ../../nbs/library/vectors/sentiment.ipynb #055aacae
+_HAPPY = re.compile(r"(?<![\d/])[:;=]-?[)D]+(?!\w)|[😀😃😄😁😊🙂😍🥰👍❤☺]")
+_SAD = re.compile(r"(?<![\d/])[:=]['-]?\(+(?!\w)|[😞😢😠😡🙁☹😔😩👎💔]")
 
 
 def polarities_of(documents: Iterable[Document], source: str = "auto") -> tuple[list[str], np.ndarray]:

@@ -32,7 +32,7 @@ def _merge_scales(updates: np.ndarray, copies: int) -> np.ndarray:
     updates = np.maximum(updates, 1e-9)
     return (np.expm1(-copies * updates) / (copies * np.expm1(-updates))).astype(np.float32)
 
-
+# %% ../../nbs/library/vectors/skipgram.ipynb #24c50a76
 @kernel
 def _merge(model: np.ndarray, copies: np.ndarray, scales: np.ndarray, part: int, parts: int) -> None:
     """Move one part of `model` by its copies' changes, and bring the copies level with it."""
@@ -47,15 +47,56 @@ def _merge(model: np.ndarray, copies: np.ndarray, scales: np.ndarray, part: int,
             for copy in range(index, len(copies), size):
                 store(row(copies, copy), column, after)
 
-# %% ../../nbs/library/vectors/skipgram.ipynb #a7eadcab
-Step = Callable[[int, np.ndarray, np.ndarray, float, int], None]  # block, inputs, outputs, learning rate, seed
-
-
+# %% ../../nbs/library/vectors/skipgram.ipynb #a4dc5ecc
 def _noise(corpus: EncodedCorpus) -> np.ndarray:
     """Each word's chance of being drawn as a negative."""
     return corpus.counts**0.75 / (corpus.counts**0.75).sum()
 
-# %% ../../nbs/library/vectors/skipgram.ipynb #6bf08e67
+
+def _kept(corpus: EncodedCorpus, sample: float) -> np.ndarray:
+    """Each word's chance of surviving the thinning."""
+    rarity = (sample or 1) * corpus.counts.sum() / corpus.counts
+    return np.minimum(np.sqrt(rarity) + rarity, 1)
+
+
+def _pull(corpus: EncodedCorpus, method: SkipGram) -> np.ndarray:
+    """Each row's u, for one word of text at a learning rate of 1. The two factors were chosen on MEN."""
+    pairs = corpus.counts / corpus.counts.sum() * _kept(corpus, method.sample) * (method.window + 1)
+    return 0.03 * np.concatenate([pairs, pairs + 0.2 * method.negative * pairs.sum() * _noise(corpus), [0]])
+
+# %% ../../nbs/library/vectors/skipgram.ipynb #1f98f95d
+def _train(model: np.ndarray, corpus: EncodedCorpus, method: SkipGram, random: np.random.Generator) -> None:
+    """Train `model` in place, merging the threads' copies after each round."""
+    size, threads = len(corpus.words), min(method.threads, corpus.block_count)
+    copies = model if threads == 1 else padded_matrix(threads * len(model), method.dim)
+    own = np.split(copies, threads)
+    for copy in own:
+        copy[:] = model
+
+    step, pull = method.step(corpus), _pull(corpus, method)
+    order = np.concatenate([random.permutation(corpus.block_count) for _ in range(method.epochs)])
+    seeds = random.integers(2**62, size=len(order))
+    rates = method.learning_rate * np.linspace(1, 1e-3, len(order))
+
+    def train(turns: range, thread: int) -> None:
+        for turn in turns[thread::threads]:
+            step(order[turn], own[thread][:size], own[thread][size:], rates[turn], seeds[turn])
+
+    work_per_word = model.shape[1] * (method.window + 1) * (method.negative // GROUP + 1)
+    blocks = max(1, int(min(4 * size, 1.5e8 / work_per_word)) // BLOCK)  # for each thread in a round
+    with ThreadPoolExecutor(threads) as pool, progress_bar("Training", len(order), "blocks") as bar:
+        for start in range(0, len(order), blocks * threads):
+            turns = range(len(order))[start : start + blocks * threads]
+            list(pool.map(partial(train, turns), range(threads)))
+            if threads > 1:
+                scales = _merge_scales(pull * (blocks * BLOCK * rates[start]), threads)
+                list(pool.map(partial(_merge, model, copies, scales, parts=threads), range(threads)))
+            bar.update(len(turns))
+
+# %% ../../nbs/library/vectors/skipgram.ipynb #a7eadcab
+Step = Callable[[int, np.ndarray, np.ndarray, float, int], None]  # block, inputs, outputs, learning rate, seed
+
+
 @dataclass(frozen=True)
 class SkipGram(Method):
     """Skip-gram with `negative` samples a window. Words whose share of the text is over `sample` are thinned out."""
@@ -76,51 +117,18 @@ class SkipGram(Method):
 
     def step(self, corpus: EncodedCorpus) -> Step:
         """What is done with each block. A subclass can add an objective here."""
-        keep, table = (self._kept(corpus) * (2**32 - 1)).astype(np.uint32), alias_table(_noise(corpus))
+        keep = (_kept(corpus, self.sample) * (2**32 - 1)).astype(np.uint32)
+        table = alias_table(_noise(corpus))
 
         def step(block: int, inputs: np.ndarray, outputs: np.ndarray, rate: float, seed: int) -> None:
             train_block(corpus.read(block), inputs, outputs, keep, table, self.window, self.negative, rate, seed)
 
         return step
 
-    def _kept(self, corpus: EncodedCorpus) -> np.ndarray:
-        """Each word's chance of surviving the thinning."""
-        rarity = (self.sample or 1) * corpus.counts.sum() / corpus.counts
-        return np.minimum(np.sqrt(rarity) + rarity, 1)
-
-    def _pull(self, corpus: EncodedCorpus) -> np.ndarray:
-        """Each row's u, for one word of text at a learning rate of 1. The two factors were chosen on MEN."""
-        pairs = corpus.counts / corpus.counts.sum() * self._kept(corpus) * (self.window + 1)
-        return 0.03 * np.concatenate([pairs, pairs + 0.2 * self.negative * pairs.sum() * _noise(corpus), [0]])
-
     def fit(self, corpus: EncodedCorpus) -> tuple[np.ndarray, np.ndarray]:
         """The input and the output vector of each word."""
-        size, threads = len(corpus.words), min(self.threads, corpus.block_count)
-        random = np.random.default_rng(self.seed)
+        size, random = len(corpus.words), np.random.default_rng(self.seed)
         model = padded_matrix(2 * size + 1, self.dim)  # inputs, outputs and the kernel's spare row
         model[:size, : self.dim] = (random.random((size, self.dim), np.float32) * 2 - 1) / self.dim
-        copies = model if threads == 1 else padded_matrix(threads * len(model), self.dim)
-        own = np.split(copies, threads)
-        for copy in own:
-            copy[:] = model
-
-        step, pull = self.step(corpus), self._pull(corpus)
-        order = np.concatenate([random.permutation(corpus.block_count) for _ in range(self.epochs)])
-        seeds = random.integers(2**62, size=len(order))
-        rates = self.learning_rate * np.linspace(1, 1e-3, len(order))
-
-        def train(turns: range, thread: int) -> None:
-            for turn in turns[thread::threads]:
-                step(order[turn], own[thread][:size], own[thread][size:], rates[turn], seeds[turn])
-
-        work = model.shape[1] * (self.window + 1) * (self.negative // GROUP + 1)
-        blocks = max(1, int(min(4 * size, 1.5e8 / work)) // BLOCK)
-        with ThreadPoolExecutor(threads) as pool, progress_bar("Training", len(order), "blocks") as bar:
-            for start in range(0, len(order), blocks * threads):
-                turns = range(len(order))[start : start + blocks * threads]
-                list(pool.map(partial(train, turns), range(threads)))
-                if threads > 1:
-                    scales = _merge_scales(pull * (blocks * BLOCK * rates[start]), threads)
-                    list(pool.map(partial(_merge, model, copies, scales, parts=threads), range(threads)))
-                bar.update(len(turns))
+        _train(model, corpus, self, random)
         return model[:size, : self.dim], model[size:-1, : self.dim]

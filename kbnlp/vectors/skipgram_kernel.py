@@ -46,7 +46,7 @@ def _rows(matrix: np.ndarray, six: Any) -> Any:
 def _six(values: Any, at: int) -> Any:
     return values[at], values[at + 1], values[at + 2], values[at + 3], values[at + 4], values[at + 5]
 
-
+# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #71aeb621
 @inlined
 def update_window(
     inputs: np.ndarray,
@@ -109,12 +109,14 @@ def train_block(
     seed: int,
 ) -> None:
     """One pass over `numbers`. Word i is kept with chance `keep[i]` out of 2**32."""
+    # 1. Thin out. Each word is written, and then overwritten unless it is kept.
     words, reaches, size = np.empty(len(numbers), np.int32), np.empty(len(numbers), np.int32), 0
     for place, word in enumerate(numbers):
         chance, reach = random_pair(seed, place)
         words[size], reaches[size] = word, 1 + (reach * window >> 32)
         size += word == END or chance <= keep[word]
 
+    # 2. Give each word its slots: itself first, then its negatives, then spares.
     spare, slots = len(outputs) - 1, (negative // GROUP + 1) * GROUP
     targets = np.full((size + 1) * slots, spare, np.int32)
     for place in range(size):
@@ -128,6 +130,7 @@ def train_block(
                 repeated |= targets[earlier] == drawn
             targets[slot] = spare if repeated else drawn
 
+    # 3. Train each window. Only the first row of a word's first group has the label 1.
     context, steps = np.empty(2 * window + 1, np.int32), np.empty((2 * window + 1, LANES), np.float32)
     labels = np.zeros((2, LANES), np.float32)
     labels[0, 0] = 1

@@ -38,7 +38,9 @@ class SentencePairs(RatedPairs):
         return _has_known_word(vectors, self.items["first"]) & _has_known_word(vectors, self.items["second"])
 
     def outcomes(self, vectors: KeyedVectors, items: pd.DataFrame) -> np.ndarray:
-        return np.vecdot(*np.split(unit_rows(text_vectors(vectors, [*items["first"], *items["second"]])), 2))
+        points = unit_rows(text_vectors(vectors, [*items["first"], *items["second"]]))
+        first, second = np.split(points, 2)
+        return np.vecdot(first, second)
 
 # %% ../../nbs/library/vectors/tasks.ipynb #7cecee4f
 def cross_validated(features: np.ndarray, labels: np.ndarray, strength: float = 1.0) -> np.ndarray:
@@ -64,4 +66,5 @@ class Classification(Benchmark):
 
     def outcomes(self, vectors: KeyedVectors, items: pd.DataFrame) -> np.ndarray:
         labels = items["category"].to_numpy()
-        return (cross_validated(unit_rows(text_vectors(vectors, items["text"])), labels, 10) == labels).astype(float)
+        points = unit_rows(text_vectors(vectors, items["text"]))
+        return (cross_validated(points, labels, strength=10) == labels).astype(float)

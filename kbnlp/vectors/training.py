@@ -50,7 +50,7 @@ def make_method(name: str, **settings: Any) -> Method:
         check_choice(f"setting of {name} called", setting, [field.name for field in fields(METHODS[name])])
     return METHODS[name](**{setting: value for setting, value in settings.items() if value is not None})
 
-
+# %% ../../nbs/library/vectors/training.ipynb #aafd41a8
 def train_vectors(
     corpus: CorpusLike | EncodedCorpus,
     method: str = "skipgram",

@@ -27,23 +27,28 @@ if TYPE_CHECKING:
 def probe_words(vectors: KeyedVectors, count: int = 8) -> list[str]:
     """Words that show off different corners of the vocabulary."""
     pool = min(len(vectors), max(300, min(3000, len(vectors) // 8)))
-    words = [
-        word for word in vectors.index_to_key[pool // 10 : pool] if not any(map(str.isdigit, word))
-    ] or vectors.index_to_key[:pool]
+    frequent = vectors.index_to_key[:pool]
+    # The commonest tenth is mostly function words.
+    words = [word for word in frequent[pool // 10 :] if not any(map(str.isdigit, word))] or frequent
     unit = unit_rows(vectors[words])
     cosines = unit @ unit.T
-    tightness, crowding, chosen = np.sort(cosines)[:, -7:].mean(axis=1), np.zeros(len(words)), []
+    tightness = np.sort(cosines)[:, -7:].mean(axis=1)  # with itself and its six nearest
+    crowding = np.zeros(len(words))  # the highest cosine with a word that is chosen already
+    chosen = []
     for _ in range(min(count, len(words))):
-        chosen.append(int(np.argmax(tightness - crowding)))
-        crowding = np.maximum(crowding, cosines[chosen[-1]])
-        crowding[chosen[-1]] = np.inf
-    return [words[place] for place in chosen]
+        best = int(np.argmax(tightness - crowding))
+        chosen.append(words[best])
+        crowding = np.maximum(crowding, cosines[best])
+        crowding[best] = np.inf
+    return chosen
 
-
+# %% ../../nbs/library/vectors/views.ipynb #4199ea2c
 def nearest_words(vectors: KeyedVectors, word: str, count: int = 6) -> list[str]:
     """The words with the highest cosine to `word`, or none if it is unknown in any case."""
-    known = next((spelling for spelling in (word, word.lower()) if spelling in vectors), None)
-    return [] if known is None else [other for other, _ in vectors.most_similar(known, topn=count)]
+    for spelling in word, word.lower():
+        if spelling in vectors:
+            return [other for other, _ in vectors.most_similar(spelling, topn=count)]
+    return []
 
 
 def neighbour_table(vectors: KeyedVectors, words: Sequence[str], count: int = 6) -> pd.DataFrame:
@@ -56,18 +61,13 @@ def analogy_examples(vectors: KeyedVectors) -> pd.DataFrame:
     """One question from each section that the vectors cover, with their three best answers."""
     items = Analogies().items.set_index("section")
     rarest = items.map(lambda word: vectors.key_to_index.get(word, np.nan)).max(axis=1, skipna=False)
-    chosen = (
-        items.assign(rarest=rarest)
-        .dropna()
-        .sort_values("rarest", kind="stable")
-        .drop_duplicates()
-        .groupby("section")
-        .head(1)
-    )
+    covered = items.assign(rarest=rarest).dropna()
+    chosen = covered.sort_values("rarest", kind="stable").drop_duplicates().groupby("section").head(1)
     rows = []
     for a, b, c, answer, _ in chosen.to_numpy():
         answers = [word for word, _ in vectors.most_similar([b, c], [a], topn=3)]
-        rows.append([f"{a} : {b} :: {c} : ?", answer, ", ".join(answers), "yes" * (answers[:1] == [answer])])
+        right = "yes" if answers[:1] == [answer] else ""
+        rows.append([f"{a} : {b} :: {c} : ?", answer, ", ".join(answers), right])
     return pd.DataFrame(rows, columns=["question", "expected", "answers", "right"])
 
 # %% ../../nbs/library/vectors/views.ipynb #935317cd
