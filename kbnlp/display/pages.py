@@ -22,15 +22,14 @@ summary { cursor: pointer } .code summary { color: #888; font-size: .75em } .cod
 """
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
-
+# %% ../../nbs/library/display/pages.ipynb #be4c18c2
 def html_page(title: str, body: str, style: str = "", script: str = "") -> str:
     """A whole page. `title` is text, and `body` is HTML. No script can run on it but `script`."""
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy, body = (
-        (f"{_POLICY}; script-src 'sha256-{digest}'", f"{body}\n<script>{script}</script>")
-        if script
-        else (_POLICY, body)
-    )
+    policy = _POLICY
+    if script:
+        digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+        policy += f"; script-src 'sha256-{digest}'"
+        body += f"\n<script>{script}</script>"
     return (
         '<!doctype html>\n<html><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'

@@ -57,10 +57,9 @@ def progress_bar(task: str, total: float | None = None, unit: str = "") -> tqdm:
 
     line = progress_line()
     where = {"file": line, "disable": line is None, "ncols": 79, "position": 0}
-    large = total is None or total > 9999
-    return tqdm(
-        desc=task, total=total, unit=f" {unit}", unit_scale=large, leave=False, delay=1, mininterval=0.3, **where
-    )
+    when = {"delay": 1, "mininterval": 0.3, "leave": False}
+    abbreviate = total is None or total > 9999  # 12.3k for 12,345
+    return tqdm(desc=task, total=total, unit=f" {unit}", unit_scale=abbreviate, **where, **when)
 
 
 def tracked(items: Iterable[Item], task: str, unit: str = "") -> Iterator[Item]:

@@ -8,7 +8,8 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['COLOURS', 'GREY', 'new_grid', 'new_axes', 'label_points', 'plot_bars']
 
-# %% ../../nbs/library/display/style.ipynb #ed08d5c0
+# %% ../../nbs/library/display/style.ipynb #4b88f3db
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +27,7 @@ def new_grid(count: int, columns: int = 3, size: tuple[float, float] = (3.4, 2.7
     import matplotlib.pyplot as plt
 
     columns = min(columns, count)
-    rows = -(-count // columns)
+    rows = math.ceil(count / columns)
     figure = plt.figure(figsize=(size[0] * columns, size[1] * rows), dpi=90, layout="constrained")
     panels = [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
     for ax in panels:
@@ -46,19 +47,22 @@ def new_axes(x: str, y: str, title: str = "", ax: Axes | None = None, size: tupl
     ax.set_title(title, loc="left", fontsize=11, parse_math=False)
     return ax
 
-# %% ../../nbs/library/display/style.ipynb #b5cd3a75
+# %% ../../nbs/library/display/style.ipynb #7b03173c
+_SIDES = [  # an offset in points, and how the label is aligned there
+    ((3, 2), "left", "bottom"),
+    ((-3, -2), "right", "top"),
+    ((3, -2), "left", "top"),
+    ((-3, 2), "right", "bottom"),
+]
+
+
 def label_points(ax: Axes, labels: Iterable[str], points: Iterable[Any], size: float = 9) -> None:
     """Write each label beside its (x, y) point, where there is room."""
     ax.figure.draw_without_rendering()  # type: ignore[union-attr]
     taken: list[Any] = []
     for label, (x, y) in zip(labels, points, strict=True):
-        for dx, dy, across, up in [
-            (3, 2, "left", "bottom"),
-            (-3, -2, "right", "top"),
-            (3, -2, "left", "top"),
-            (-3, 2, "right", "bottom"),
-        ]:
-            text = ax.annotate(label, (x, y), (dx, dy), textcoords="offset points", ha=across, va=up, size=size)
+        for offset, across, up in _SIDES:
+            text = ax.annotate(label, (x, y), offset, textcoords="offset points", ha=across, va=up, size=size)
             text.set(parse_math=False, in_layout=False)
             box = text.get_window_extent()
             if not box.count_overlaps(taken):
@@ -69,12 +73,13 @@ def label_points(ax: Axes, labels: Iterable[str], points: Iterable[Any], size: f
 # %% ../../nbs/library/display/style.ipynb #ff7ae99a
 def plot_bars(figures: pd.DataFrame, y: str, margins: pd.DataFrame | None = None, ax: Axes | None = None) -> Axes:
     """A group of bars for each row of `figures`, and a colour for each column."""
-    ax, width = new_axes(str(figures.index.name or ""), y, ax=ax, size=(6.8, 3.2)), 0.8 / figures.shape[1]
+    ax = new_axes(str(figures.index.name or ""), y, ax=ax, size=(6.8, 3.2))
+    group_width = 0.8
+    bar_width = group_width / figures.shape[1]
     for place, (name, column) in enumerate(figures.items()):
         errors = None if margins is None else margins[name].reindex(figures.index).fillna(0)
-        ax.bar(
-            [row - 0.4 + width * (place + 0.5) for row in range(len(figures))], column, width, yerr=errors, label=name
-        )
+        centres = [row - group_width / 2 + bar_width * (place + 0.5) for row in range(len(figures))]
+        ax.bar(centres, column, bar_width, yerr=errors, label=name)
     ax.set_xticks(range(len(figures)), map(str, figures.index), parse_math=False)
     ax.grid(False, axis="x")
     if figures.shape[1] > 1:
