@@ -171,3 +171,33 @@ def test_two_sheets_that_fit_need_a_choice():
     with pytest.raises(ValueError, match="sheets a, b"):
         read_table("a.xlsx", ["text"])
     assert read_table("a.xlsx", ["text"], sheet="b")["text"].tolist() == ["b"]
+
+
+@pytest.mark.parametrize(
+    "wrapping", ["sep=,\n{}", '"sep=;"\r\n{}', "```csv\n{}```\n", "# Exported: today\n# By: Lee, Ann\n{}"]
+)
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "term\nneon\nsea salt\ntin\n"),
+        ("a.csv", "neon\nsea salt\ntin\n"),
+        ("a.csv", "term,label\nneon,GAS\nsea salt,FOOD\ntin,METAL\n"),
+        ("a.txt", "neon\nsea salt\ntin\n"),
+    ],
+)
+def test_what_wraps_a_term_list_is_no_term(save, wrapping, name, content):
+    assert read_terms(save(name, wrapping.format(content))) == ["neon", "sea salt", "tin"]
+
+
+def test_a_fence_keeps_line_numbers_and_counts_only_at_the_top(save):
+    table = read_table(save("a.csv", "```\nreview\nHello, world\nOne, two\n```\n"))
+    assert table["review"].to_dict() == {3: "Hello, world", 4: "One, two"}
+    assert read_terms(save("a.csv", "term\n```\nsep=;\n# of atoms\n")) == ["```", "sep=;", "# of atoms"]
+
+
+def test_a_json_key_is_no_term(save):
+    assert read_terms(save("a.jsonl", '{"text": "neon"}\n{"text": "tin"}\n')) == ["neon", "tin"]
+
+
+def test_one_optional_column_needs_no_list(save):
+    assert list(read_table(save("a.csv", "ID,Name\n1,Ann\n"), "name", optional="id")) == ["id", "name"]

@@ -12,10 +12,11 @@ __all__ = ['DataSet', 'InputFile', 'Source', 'Table', 'atomic_file', 'atomic_fol
 from .atomic import atomic_file, atomic_folder, write_json, write_text
 from .catalogue import DataSet, bundled, data_sets, find_data_set
 from .checks import check_choice, check_range
+from .decimals import to_numbers
 from .files import InputFile, Source, find_file, find_files, fingerprint
 from .models import load_model, save_model
 from .sheets import check_table_name, write_table
-from .tables import Table, read_table, to_numbers
+from .tables import Table, read_table
 from .terms import read_terms
 from .text import read_lines, read_text
 

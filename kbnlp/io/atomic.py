@@ -36,12 +36,13 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[Path]:
     if target.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Give the name of a file.")
     with _scratch(target.parent, Path(path)) as scratch:
-        yield scratch / target.name
+        draft = scratch / target.name
+        yield draft
         if target.exists():
-            shutil.copymode(target, scratch / target.name)
-        (scratch / target.name).replace(target)
+            shutil.copymode(target, draft)
+        draft.replace(target)
 
-
+# %% ../../nbs/library/io/atomic.ipynb #13a8d2f0
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     """Save `text` as UTF-8, atomically."""
     with atomic_file(path) as draft:
@@ -52,7 +53,19 @@ def write_json(path: str | os.PathLike[str], value: object) -> None:
     """Save `value` as readable JSON, atomically."""
     write_text(path, json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
 
-# %% ../../nbs/library/io/atomic.ipynb #976ede4b
+# %% ../../nbs/library/io/atomic.ipynb #d9882856
+def _move_all(moves: list[tuple[Path, Path]]) -> None:
+    """Rename each source to its destination, or undo them all."""
+    try:
+        for source, destination in moves:
+            source.rename(destination)
+    except BaseException:
+        for source, destination in reversed(moves):
+            if destination.exists() and not source.exists():
+                destination.rename(source)
+        raise
+
+
 @contextmanager
 def atomic_folder(path: str | os.PathLike[str]) -> Iterator[Path]:
     """An empty folder to fill, whose entries move into `path` if the block ends without an error."""
@@ -66,13 +79,6 @@ def atomic_folder(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield new
         target.mkdir(exist_ok=True)
         names = sorted(entry.name for entry in new.iterdir())
-        moves = [(target / name, old / name) for name in names if (target / name).exists()]
-        moves += [(new / name, target / name) for name in names]
-        try:
-            for source, destination in moves:
-                source.rename(destination)
-        except BaseException:
-            for source, destination in reversed(moves):
-                if destination.exists() and not source.exists():
-                    destination.rename(source)
-            raise
+        set_aside = [(target / name, old / name) for name in names if (target / name).exists()]
+        bring_in = [(new / name, target / name) for name in names]
+        _move_all(set_aside + bring_in)

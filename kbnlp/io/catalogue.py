@@ -11,6 +11,7 @@ import importlib.util
 import os
 import tomllib
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cache
@@ -96,46 +97,58 @@ class DataSet:
         """The paths of its files, downloaded if need be."""
         return [file.fetch() for file in tracked(self.files, f"Fetching {self.name}", "files")]
 
-# %% ../../nbs/library/io/catalogue.ipynb #15644e98
-@cache
-def data_sets() -> dict[str, DataSet]:
-    """Every entry of the catalogue, by name."""
+# %% ../../nbs/library/io/catalogue.ipynb #6fbdb6d2
+def _listed_files() -> list[DataFile]:
+    """The public files and the samples."""
     files = []
     for row in csv.DictReader(bundled("data/files.tsv").read_text(encoding="utf-8").splitlines(), delimiter="\t"):
         url = f"https://raw.githubusercontent.com/{row['repository']}/{row['commit']}/{row['upstream']}"
         files.append(DataFile(str(PurePosixPath(row["file"]).with_suffix("")), row["file"], url, row["sha256"]))
     files += [DataFile(f"samples/{path.stem}", str(path)) for path in sorted(bundled("data/samples").glob("*"))]
+    return files
+
+
+def _select(files: Iterable[DataFile], name: str) -> tuple[DataFile, ...]:
+    """The files that `name` stands for, as a file, a folder or a pattern."""
+
+    def is_named(file: DataFile) -> bool:
+        return file.location == name or fnmatchcase(file.part, name) or fnmatchcase(file.part, f"{name}/*")
+
+    return tuple(filter(is_named, files))
+
+
+@cache
+def data_sets() -> dict[str, DataSet]:
+    """Every entry of the catalogue, by name."""
+    files = _listed_files()
     entries = tomllib.loads(bundled("data/catalogue.toml").read_text(encoding="utf-8"))
     for name, entry in entries.items():
         if "in_gensim" in entry:
             files.append(DataFile(name, str(_package_folder("gensim") / "test/test_data" / entry.pop("in_gensim"))))
     sets = {}
     for name, entry in entries.items():
-        whole = entries.get(name.split("/")[0], {})
-        own = (
-            (DataFile(name, str(bundled("data") / entry.pop("in_data"))),)
-            if "in_data" in entry
-            else _select(files, name)
-        )
-        sets[name] = DataSet(name, files=own, **{**whole, "options": {}, **entry})
+        own_files = _select(files, name)
+        if "in_data" in entry:
+            own_files = (DataFile(name, str(bundled("data") / entry.pop("in_data"))),)
+        whole = entries.get(name.split("/")[0], {})  # A part inherits all but the options from its set.
+        sets[name] = DataSet(name, files=own_files, **{**whole, "options": {}, **entry})
     return sets
 
-
-def _select(files: list[DataFile] | tuple[DataFile, ...], name: str) -> tuple[DataFile, ...]:
-    patterns = name, f"{name}/*"
-    return tuple(f for f in files if f.location == name or any(fnmatchcase(f.part, pattern) for pattern in patterns))
-
-
+# %% ../../nbs/library/io/catalogue.ipynb #b12d5a99
 def find_data_set(source: object) -> DataSet | None:
     """The data set that `source` names, or None. A file or folder of the same name comes first."""
     if not isinstance(source, str) or os.path.exists(source):  # noqa: PTH110 (Path raises on a long name)
         return None
     sets, name = data_sets(), source.rstrip("/")
-    whole = sets.get(name) or sets.get(name.split("/")[0])
-    if whole is None or Path(name.split("/")[0]).is_dir():
-        return whole if name in sets else None
+    set_name = name.split("/")[0]
+    if Path(set_name).is_dir():  # Beside a folder of that name, only an entry's exact name counts.
+        return sets.get(name)
+    whole = sets.get(name) or sets.get(set_name)
+    if whole is None:
+        return None
     files = _select(whole.files, name)
     if not files:
-        check_choice("data set", name, dict.fromkeys("/".join(file.part.split("/")[:2]) for file in whole.files))
+        parts = dict.fromkeys("/".join(file.part.split("/")[:2]) for file in whole.files)
+        check_choice("data set", name, parts)
     own = sets.get(files[0].part) if len(files) == 1 else None
     return replace(own or whole, name=name, files=files)

@@ -11,6 +11,8 @@ import math
 import numbers
 from collections.abc import Iterable
 
+_MAX_LISTED = 60
+
 # %% ../../nbs/library/io/checks.ipynb #b60173f2
 def check_choice(what: str, name: object, known: Iterable[object]) -> None:
     """Raise a ValueError unless `name` is one of the `known` ones."""
@@ -20,7 +22,9 @@ def check_choice(what: str, name: object, known: Iterable[object]) -> None:
     spellings = {str(choice).lower(): choice for choice in known}
     nearest = difflib.get_close_matches(str(name).lower(), spellings, n=1)
     hint = f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
-    listed = ", ".join(map(str, known[:60])) + (", ..." if len(known) > 60 else "")
+    listed = ", ".join(map(str, known[:_MAX_LISTED]))
+    if len(known) > _MAX_LISTED:
+        listed += ", ..."
     raise ValueError(f"There is no {what} {name!r}.{hint} Known: {listed or 'none'}.")
 
 # %% ../../nbs/library/io/checks.ipynb #707bfb02

@@ -27,6 +27,7 @@ Source = str | os.PathLike[str]
 # %% ../../nbs/library/io/files.ipynb #a5af6db9
 MAX_ARCHIVE_BYTES = 50 * 10**9
 MAX_OFFICE_BYTES = 10**9
+_ENCRYPTED = 1  # a bit of a member's flags
 
 
 def open_archive(file: Path | IO[bytes], name: str, limit: int = MAX_ARCHIVE_BYTES) -> zipfile.ZipFile:
@@ -37,7 +38,7 @@ def open_archive(file: Path | IO[bytes], name: str, limit: int = MAX_ARCHIVE_BYT
         raise ValueError(f"{name} is damaged, or is not the kind of file that its name says.") from None
     if sum(member.file_size for member in archive.infolist()) > limit:
         raise ValueError(f"{name} unpacks to more than the limit of {limit / 1e9:g} GB. Split it.")
-    if any(member.flag_bits & 1 for member in archive.infolist()):
+    if any(member.flag_bits & _ENCRYPTED for member in archive.infolist()):
         raise ValueError(f"{name} needs a password. Unpack it first.")
     return archive
 
@@ -84,9 +85,10 @@ def _is_clutter(name: str) -> bool:
 
 def _paths(source: Source) -> dict[str, Path]:
     """The files on disk that `source` stands for, by relative name."""
+    path = Path(source).expanduser()
     if data_set := find_data_set(source):
         paths = data_set.fetch()
-    elif (path := Path(source).expanduser()).is_dir():
+    elif path.is_dir():
         found = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
         return {name: found[name] for name in sorted(found) if not _is_clutter(name)}
     elif path.is_file():
@@ -101,6 +103,13 @@ def _paths(source: Source) -> dict[str, Path]:
     root = os.path.commonpath([path.parent for path in paths])
     return {path.relative_to(root).as_posix(): path for path in paths}
 
+# %% ../../nbs/library/io/files.ipynb #51c6c453
+def _members(path: Path, folder: str) -> list[InputFile]:
+    """The files in a zip archive, named as if they lay in `folder`."""
+    archive = open_archive(path, str(path))
+    members = sorted(name for name in archive.namelist() if not name.endswith("/") and not _is_clutter(name))
+    return [InputFile(path, str(PurePosixPath(folder, member)), archive, member) for member in members]
+
 
 def find_files(source: Source | InputFile) -> list[InputFile]:
     """The files that `source` stands for, with each `.zip` replaced by its members."""
@@ -109,14 +118,14 @@ def find_files(source: Source | InputFile) -> list[InputFile]:
     if not str(source).strip():
         raise FileNotFoundError("The name of the input is empty.")
     data_set = find_data_set(source)
+    encoding = data_set.options.get("encoding") if data_set else None
+    paths = _paths(source)
     files = []
-    for name, path in (paths := _paths(source)).items():
+    for name, path in paths.items():
         if path.suffix.lower() == ".zip":
-            archive, folder = open_archive(path, str(path)), PurePosixPath(name[:-4] if len(paths) > 1 else "")
-            members = sorted(m for m in archive.namelist() if not m.endswith("/") and not _is_clutter(m))
-            files += [InputFile(path, str(folder / member), archive, member) for member in members]
+            files += _members(path, folder=name[: -len(".zip")] if len(paths) > 1 else "")
         else:
-            files.append(InputFile(path, name, encoding=data_set.options.get("encoding") if data_set else None))
+            files.append(InputFile(path, name, encoding=encoding))
     if not files:
         raise FileNotFoundError(f"{source} holds no files.")
     return files

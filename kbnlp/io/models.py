@@ -22,22 +22,9 @@ if TYPE_CHECKING:
 
 MODEL_FORMAT = 1
 
-# %% ../../nbs/library/io/models.ipynb #3992e211
-def save_model(path: Source, kind: str, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
-    """Write a model's folder. It replaces an earlier model of the same kind, and nothing else."""
-    import numpy as np
-
-    if Path(path, "model.json").exists():
-        _description(path, kind)
-    with atomic_folder(path) as draft:
-        write_json(
-            draft / "model.json", {"kind": kind, "format": MODEL_FORMAT, "arrays": list(arrays), "settings": settings}
-        )
-        for name, array in arrays.items():
-            np.save(draft / f"{name}.npy", array, allow_pickle=False)
-
-
-def _description(path: Source, kind: str) -> dict[str, Any]:
+# %% ../../nbs/library/io/models.ipynb #1f1697ef
+def _read_description(path: Source, kind: str) -> dict[str, Any]:
+    """The contents of `model.json`, which must describe a model of this `kind` in a known format."""
     try:
         description = json.loads(Path(path, "model.json").read_text(encoding="utf-8"))
         found, newer = description["kind"], description["format"] > MODEL_FORMAT
@@ -49,15 +36,27 @@ def _description(path: Source, kind: str) -> dict[str, Any]:
         raise ValueError(f"{path} was saved by a newer kbnlp. Upgrade to open it.")
     return description
 
+# %% ../../nbs/library/io/models.ipynb #3992e211
+def save_model(path: Source, kind: str, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
+    """Write a model's folder. It replaces an earlier model of the same kind, and nothing else."""
+    import numpy as np
+
+    if Path(path, "model.json").exists():
+        _read_description(path, kind)
+    description = {"kind": kind, "format": MODEL_FORMAT, "arrays": list(arrays), "settings": settings}
+    with atomic_folder(path) as draft:
+        write_json(draft / "model.json", description)
+        for name, array in arrays.items():
+            np.save(draft / f"{name}.npy", array, allow_pickle=False)
+
 
 def load_model(path: Source, kind: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The settings and arrays of a saved model of this `kind`."""
     import numpy as np
 
-    description = _description(path, kind)
+    description = _read_description(path, kind)
     try:
-        return description["settings"], {
-            name: np.load(Path(path, f"{name}.npy"), allow_pickle=False) for name in description["arrays"]
-        }
+        arrays = {name: np.load(Path(path, f"{name}.npy"), allow_pickle=False) for name in description["arrays"]}
+        return description["settings"], arrays
     except (OSError, ValueError, EOFError, KeyError) as error:
         raise ValueError(f"The saved {kind} in {path} is damaged: {error}") from None

@@ -20,14 +20,20 @@ from .rows import FORMULA_LIKE
 if TYPE_CHECKING:
     import pandas as pd
 
-# %% ../../nbs/library/io/sheets.ipynb #5a2ce94d
-def check_table_name(path: Source) -> None:
-    """Raise a ValueError unless `write_table` knows the format that `path` asks for."""
-    check_choice("table format", Path(path).suffix.lower(), [".csv", ".tsv", ".xlsx", ".jsonl"])
-
-
+# %% ../../nbs/library/io/sheets.ipynb #4748314d
 def _guarded(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and FORMULA_LIKE.match(cell) else cell
+
+
+def _write_delimited(table: pd.DataFrame, path: Path, separator: str) -> None:
+    guarded = table.astype(object).map(_guarded).rename(columns=_guarded)
+    # Without a byte-order mark, Excel would not read it as UTF-8.
+    guarded.to_csv(path, sep=separator, index=False, encoding="utf-8-sig", lineterminator="\n")
+
+# %% ../../nbs/library/io/sheets.ipynb #52af4afa
+def _column_width(name: object, column: pd.Series) -> int:
+    longest = max(len(str(cell)) for cell in [name, *column.head(200)])
+    return min(longest + 2, 60)
 
 
 def _write_workbook(table: pd.DataFrame, path: Path) -> None:
@@ -41,20 +47,27 @@ def _write_workbook(table: pd.DataFrame, path: Path) -> None:
         "nan_inf_to_errors": True,
     }
     with xlsxwriter.Workbook(path, as_text) as book:
-        sheet, text = book.add_worksheet(), book.add_format({"num_format": "@"})
+        sheet = book.add_worksheet()
+        text_format = book.add_format({"num_format": "@"})
         sheet.add_write_handler(
             str, lambda sheet, row, column, cell, style=None: sheet.write_string(row, column, cell, style)
         )
         for place, (name, column) in enumerate(table.items()):
-            width = max([len(str(name)), *(len(str(cell)) for cell in column.head(200))])
-            sheet.set_column(place, place, min(width + 2, 60), text if column.dtype.kind == "O" else None)
+            holds_text = column.dtype.kind == "O"
+            sheet.set_column(place, place, _column_width(name, column), text_format if holds_text else None)
         sheet.freeze_panes(1, 0)
         sheet.write_row(0, 0, list(map(str, table.columns)), book.add_format({"bold": True}))
         for number, row in enumerate(cells.itertuples(index=False, name=None), 1):
-            if sheet.write_row(number, 0, row):
+            error_code = sheet.write_row(number, 0, row)
+            if error_code:
                 raise ValueError(
                     f"Row {number:,} is past what a workbook can hold, or has too long a cell. Write a .csv."
                 )
+
+# %% ../../nbs/library/io/sheets.ipynb #5a2ce94d
+def check_table_name(path: Source) -> None:
+    """Raise a ValueError unless `write_table` knows the format that `path` asks for."""
+    check_choice("table format", Path(path).suffix.lower(), [".csv", ".tsv", ".xlsx", ".jsonl"])
 
 
 def write_table(table: pd.DataFrame, path: Source) -> None:
@@ -66,8 +79,5 @@ def write_table(table: pd.DataFrame, path: Source) -> None:
             _write_workbook(table, draft)
         elif suffix == ".jsonl":
             table.to_json(draft, orient="records", lines=True, force_ascii=False)
-        else:  # Without a byte-order mark, Excel would not read it as UTF-8.
-            guarded = table.astype(object).map(_guarded).rename(columns=_guarded)
-            guarded.to_csv(
-                draft, sep="\t" if suffix == ".tsv" else ",", index=False, encoding="utf-8-sig", lineterminator="\n"
-            )
+        else:
+            _write_delimited(table, draft, "\t" if suffix == ".tsv" else ",")

@@ -6,22 +6,28 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['WORKBOOKS', 'JSON_LINES', 'TABLES', 'MAX_TABLE_CELLS', 'Judge', 'column_key', 'Table', 'to_numbers', 'read_table']
+__all__ = ['WORKBOOKS', 'JSON_LINES', 'TABLES', 'MAX_TABLE_CELLS', 'Table', 'read_table']
 
-# %% ../../nbs/library/io/tables.ipynb #6a3178c5
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import lru_cache, partial
+# %% ../../nbs/library/io/tables.ipynb #ed08d5c0
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from .catalogue import find_data_set
 from .checks import check_choice
+from .decimals import to_numbers
 from .files import InputFile, Source, find_files
-from .rows import Row, cell_text, delimited_rows, json_records, workbook_rows
-from .text import nfc, read_lines
+from kbnlp.io.headers import (
+    NO_SEPARATOR,
+    choose_separator,
+    choose_sheet,
+    column_key,
+    find_header,
+    first_rows,
+    row_width,
+)
+from .rows import Row, cell_text, delimited_rows, json_records, unwrapped_lines
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,53 +37,34 @@ JSON_LINES = (".jsonl", ".ndjson")
 TABLES = (".csv", ".tsv", ".tab", *WORKBOOKS, *JSON_LINES)
 MAX_TABLE_CELLS = 100_000_000
 
-# %% ../../nbs/library/io/tables.ipynb #ffc7812b
-@lru_cache(4096)
-def column_key(name: str) -> str:
-    """What is left of a column's name when case, spacing and underscores don't count."""
-    return re.sub(r"[\s_]+", " ", nfc(name)).strip().casefold()
+# %% ../../nbs/library/io/tables.ipynb #c6d479ea
+def _header_row(head: list[Row], wanted: Sequence[str], optional: Sequence[str]) -> Row:
+    """The header's line number and names, given a table's first rows."""
+    if not head:
+        return 0, []
+    place, _ = find_header(head, wanted, optional)
+    number, names = head[place]
+    used = max(row_width(cells) for _, cells in head if len(cells) <= len(names))
+    return number, names[:used]
 
 
-def _width(cells: list[str]) -> int:
-    return max((place + 1 for place, cell in enumerate(cells) if cell), default=0)
+def _json_columns(lines: Iterable[str], file: InputFile) -> list[str]:
+    spellings = {}
+    for _, record in json_records(lines, file):
+        for key in record:
+            spellings[column_key(key)] = key
+    return list(spellings.values())
 
 
-def _find_header(rows: list[Row], wanted: Sequence[str], optional: Sequence[str]) -> tuple[tuple[int, float, int], int]:
-    """How much `rows` look like the wanted table, and which of them is its header."""
-    if not rows:
-        return (-1, 0, 0), 0
-    widths, filled = [_width(cells) for _, cells in rows], [sum(map(bool, cells)) for _, cells in rows]
-    usual = max(Counter(widths).items(), key=lambda item: item[::-1])[0]
-    after_gap = [place > 0 and rows[place][0] > rows[place - 1][0] + 1 for place in range(len(rows))] + [False]
+def _json_rows(lines: Iterable[str], file: InputFile, columns: list[str]) -> Iterator[Row]:
+    keys = list(map(column_key, columns))
+    for number, record in json_records(lines, file):
+        values = {column_key(key): value for key, value in record.items()}
+        if len(values) < len(record):
+            raise ValueError(f"{file} has keys that differ only in case or spacing: {', '.join(record)}.")
+        yield number, [cell_text(values.get(key)) for key in keys]
 
-    def names_in(place: int) -> int:
-        # Far down a list of one column, the word "name" is an entry and not a header.
-        may_head = place == 0 or filled[place] > 1 or (place < 3 and after_gap[place])
-        keys = {column_key(name) for name in [*wanted, *(optional if may_head else ())]}
-        return len(keys & {column_key(cell) for cell in rows[place][1] if len(cell) < 200})
-
-    def wide_enough(place: int) -> bool:
-        return filled[place] >= min(max(filled), usual, 2) and widths[place] >= usual - (not after_gap[place + 1])
-
-    found = list(map(names_in, range(len(rows))))
-    candidates = [place for place in range(len(rows)) if found[place] == max(found)]
-    header = next(filter(wide_enough, candidates), candidates[0])
-    width = len(rows[header][1])
-    regular = sum(len(cells) == width for _, cells in rows[header:]) / len(rows) if width > 1 else 0
-    return (max(found), regular, width), header
-
-# %% ../../nbs/library/io/tables.ipynb #787084f4
-Judge = Callable[[list[Row]], tuple[tuple[int, float, int], int]]
-
-
-def _head(rows: Iterable[Row]) -> list[Row]:
-    """The first rows that aren't empty, as far as they can be read."""
-    head: list[Row] = []
-    with suppress(ValueError):
-        head.extend(islice((row for row in rows if any(row[1])), 60))
-    return head
-
-
+# %% ../../nbs/library/io/tables.ipynb #4a5647c2
 class Table:
     """One file's table, read a row at a time. Iterating gives each row's line number and cells.
 
@@ -93,62 +80,28 @@ class Table:
         header: Sequence[str] | None = None,
         optional: Sequence[str] = (),
     ):
-        self.file, self._lines = file, partial(read_lines, file, encoding)
-        self.separator, self._skip = "", 0
+        self.file, self._lines = file, partial(unwrapped_lines, file, encoding)
+        self.separator, self._header_line = "", 0
         if file.suffix in JSON_LINES:
-            records = (record for _, record in json_records(self._lines(), file))
-            names = list({column_key(key): key for record in records for key in record}.values())
+            names = _json_columns(self._lines(), file)
         else:
-            judge = partial(_find_header, wanted=wanted, optional=optional)
-            rows = self._choose_sheet(judge, sheet) if file.suffix in WORKBOOKS else self._choose_separator(judge)
-            self._skip, names = rows[judge(rows)[1]] if rows and not header else (0, list(header or []))
-            if not header and rows:
-                names = names[: max(_width(cells) for _, cells in rows if len(cells) <= len(names))]
+            if file.suffix in WORKBOOKS:
+                self._sheet = choose_sheet(file, sheet, wanted, optional)
+                head = first_rows(self._sheet)
+            else:
+                self.separator, head = choose_separator(self._lines(), file.suffix, wanted, optional)
+            self._header_line, names = (0, list(header)) if header else _header_row(head, wanted, optional)
         if not names:
             raise ValueError(f"{file} is empty.")
         self.columns = [name or f"column {place + 1}" for place, name in enumerate(names)]
         for name in wanted:
             self.place(name)
 
-    def _choose_sheet(self, judge: Judge, sheet: str | None) -> list[Row]:
-        """Settle which sheet to read, and return its first rows."""
-        sheets = workbook_rows(self.file)
-        if sheet:
-            check_choice(f"sheet in {self.file} called", sheet, sheets)
-        found = {name: judge(_head(sheets[name]))[0][0] for name in ([sheet] if sheet else sheets)}
-        best = [name for name in found if found[name] == max(found.values())]
-        if len(best) > 1 and found[best[0]] > 0:
-            raise ValueError(
-                f"{self.file} has these columns in the sheets {', '.join(best)}. Name one with the `sheet` option, or "
-                "save it on its own."
-            )
-        self._sheet = sheets[best[0]]
-        return _head(self._sheet)
-
-    def _choose_separator(self, judge: Judge) -> list[Row]:
-        """Settle the separator, and return the first rows."""
-        lines, by_tabs = list(islice(self._lines(), 2000)), self.file.suffix in (".tsv", ".tab")
-        heads = {mark: _head(delimited_rows(lines, mark)) for mark in ("\t,;|" if by_tabs else ",;\t|")}
-        self.separator = max(heads, key=lambda mark: judge(heads[mark])[0])
-        rows, ((found, _, _), header) = heads[self.separator], judge(heads[self.separator])
-        # One word, and then lines whose commas are punctuation: that is a single column, not a title.
-        prose = (
-            header
-            and rows[1][0] == 2
-            and self.separator not in lines[0]
-            and (by_tabs or f"{self.separator} " in lines[rows[header][0] - 1])
-        )
-        if prose and not found and self.separator != "\t":
-            self.separator = "\0"
-            return _head(delimited_rows(lines, self.separator))
-        return rows
-
     def place(self, name: str) -> int:
         """The position of a column, whatever the case or spacing of its name."""
         places = [place for place, column in enumerate(self.columns) if column == name]
-        places = places or [
-            place for place, column in enumerate(self.columns) if column_key(column) == column_key(name)
-        ]
+        if not places:
+            places = [place for place, column in enumerate(self.columns) if column_key(column) == column_key(name)]
         if not places:
             check_choice(f"column in {self.file} called", name, self.columns)
         if len(places) > 1:
@@ -160,60 +113,40 @@ class Table:
 
     def _rows(self) -> Iterable[Row]:
         if self.file.suffix in JSON_LINES:
-            return ((number, self._cells(record)) for number, record in json_records(self._lines(), self.file))
-        if not self.separator:
+            return _json_rows(self._lines(), self.file, self.columns)
+        if self.file.suffix in WORKBOOKS:
             return self._sheet
-        return delimited_rows(
-            self._lines(), self.separator if len(self.columns) > 1 or self._padded() else "\0", str(self.file)
-        )
-
-    def _cells(self, record: dict[str, object]) -> list[str]:
-        values = {column_key(key): value for key, value in record.items()}
-        if len(values) < len(record):
-            raise ValueError(f"{self.file} has keys that differ only in case or spacing: {', '.join(record)}.")
-        return [cell_text(values.get(column_key(column))) for column in self.columns]
+        separator = self.separator if len(self.columns) > 1 or self._padded() else NO_SEPARATOR
+        return delimited_rows(self._lines(), separator, str(self.file))
 
     def _padded(self) -> bool:
         """Whether a one-column table was saved with empty columns beside it."""
-        return bool(self._skip) and self.separator in next(islice(self._lines(), self._skip - 1, None))
+        return self._header_line > 0 and self.separator in next(islice(self._lines(), self._header_line - 1, None))
 
     def __iter__(self) -> Iterator[Row]:
         width = len(self.columns)
         for number, cells in self._rows():
-            if number <= self._skip or not any(cells):
+            if number <= self._header_line or not any(cells):
                 continue
             if any(cells[width:]):
-                problem = f"{self.file}, line {number} has {_width(cells)} cells, but the header has {width}"
+                problem = f"{self.file}, line {number} has {row_width(cells)} cells, but the header has {width}"
                 raise ValueError(f"{problem}. Name every column, and quote any cell that holds the separator.")
             yield number, cells[:width] + [""] * (width - len(cells))
 
-# %% ../../nbs/library/io/tables.ipynb #ce130dae
-def _number_pattern(decimal: str) -> re.Pattern[str]:
-    point, group = re.escape(decimal), "," if decimal == "." else r"\."
-    whole = rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group}\s'’]\d{{3}})+)"
-    return re.compile(rf"[+-]?(?=.*\d){whole}(?:{point}\d*)?(?:[eE][+-]?\d+)?")
+# %% ../../nbs/library/io/tables.ipynb #2812bbc9
+def _as_frame(table: Table, asked: Iterable[str]) -> pd.DataFrame:
+    """All of a table's text, with the `asked` columns spelled that way."""
+    import pandas as pd
+
+    spelling = {table.place(name): name for name in asked}
+    names = [spelling.get(place, name) for place, name in enumerate(table.columns)]
+    max_rows = MAX_TABLE_CELLS // len(names)
+    rows = dict(islice(table, max_rows + 1))
+    if len(rows) > max_rows:
+        raise ValueError(f"{table.file} has over {MAX_TABLE_CELLS:,} cells. Split it.")
+    return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="line"), names, dtype=str)
 
 
-def to_numbers(
-    cells: Iterable[str], what: str = "the column", decimal: str | None = None, doubt: str = ","
-) -> list[float]:
-    """A column of text as numbers. An empty cell is NaN. The marks in `doubt` may be separating thousands."""
-    texts = [cell.strip().replace("−", "-") for cell in cells]
-    patterns = {mark: _number_pattern(mark) for mark in decimal or ".,"}
-    misfits = {
-        mark: next((t for t in texts if t and not pattern.fullmatch(t)), None) for mark, pattern in patterns.items()
-    }
-    marks = [mark for mark, misfit in misfits.items() if misfit is None]
-    if not marks:
-        example = next((t for t in texts if t and not any(p.fullmatch(t) for p in patterns.values())), None)
-        raise ValueError(
-            f"In {what}, {example!r} is not a number." if example else f"{what} mixes decimal points and commas."
-        )
-    if len(marks) == 2 and (doubtful := next((text for text in texts if set(doubt) & set(text)), None)):
-        raise ValueError(f"In {what}, {doubtful!r} can be read two ways. Set the `decimal` option to ',' or '.'.")
-    return [float(re.sub(rf"[^\d{marks[0]}eE+-]", "", text).replace(",", ".") or "nan") for text in texts]
-
-# %% ../../nbs/library/io/tables.ipynb #1b6a7b1f
 def read_table(
     source: Source | InputFile,
     columns: Sequence[str] = (),
@@ -229,21 +162,18 @@ def read_table(
     import pandas as pd
 
     check_choice("decimal mark", decimal, [None, ".", ","])
-    columns, numbers = ([names] if isinstance(names, str) else names for names in (columns, numbers))
+    columns, numbers, optional = (
+        [names] if isinstance(names, str) else names for names in (columns, numbers, optional)
+    )
     data_set = find_data_set(source)
-    header = header or (data_set.options.get("header") if data_set else None)
+    if data_set and not header:
+        header = data_set.options.get("header")
     frames = []
     for file in find_files(source):
         table = Table(file, [*columns, *numbers], encoding, sheet, header, optional)
-        spelling = {table.place(name): name for name in chain(columns, numbers, filter(table.has, optional))}
-        rows = dict(islice(table, MAX_TABLE_CELLS // len(table.columns) + 1))
-        if len(rows) * len(table.columns) > MAX_TABLE_CELLS:
-            raise ValueError(f"{file} has over {MAX_TABLE_CELLS:,} cells. Split it.")
-        names = [spelling.get(place, name) for place, name in enumerate(table.columns)]
-        frame = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="line"), names, dtype=str)
+        frame = _as_frame(table, chain(columns, numbers, filter(table.has, optional)))
+        doubt = ",." if table.separator == ";" else ","
         for name in numbers:
-            frame[name] = to_numbers(
-                frame[name], f"column {name!r} of {file}", decimal, ",." if table.separator == ";" else ","
-            )
+            frame[name] = to_numbers(frame[name], f"column {name!r} of {file}", decimal, doubt)
         frames.append(frame)
     return pd.concat(frames) if len(frames) > 1 else frames[0]

@@ -9,33 +9,39 @@ __all__ = ['read_terms']
 import os
 import re
 from collections.abc import Iterable
+from itertools import dropwhile
 from pathlib import Path
 
-from .files import Source, find_files
-from .tables import TABLES, Table
-from .text import nfc, read_lines
+from .files import InputFile, Source, find_files
+from .rows import unwrapped_lines
+from .tables import JSON_LINES, TABLES, Table
+from .text import nfc
+
+# %% ../../nbs/library/io/terms.ipynb #cdb8daf7
+_COLUMNS = ("term", "terms", "word", "words", "name", "names")
+_COMMENT = re.compile(r";[;\s]|;$|# ")
+
+
+def _file_terms(file: InputFile, encoding: str | None) -> list[str]:
+    if file.suffix not in TABLES:
+        return [line for line in unwrapped_lines(file, encoding) if not _COMMENT.match(line)]
+    table = Table(file, encoding=encoding, optional=_COLUMNS)
+    name = next(filter(table.has, _COLUMNS), None)
+    place = table.place(name or "term") if len(table.columns) > 1 else 0
+    terms = [cells[place] for _, cells in table]
+    if name or file.suffix in JSON_LINES:
+        return terms
+    return list(dropwhile(_COMMENT.match, [*table.columns, *terms]))
 
 # %% ../../nbs/library/io/terms.ipynb #30f4ae10
 def read_terms(source: Source | Iterable[str], encoding: str | None = None) -> list[str]:
     """The distinct entries of a file or a list, in order, with their spacing tidied."""
     terms: list[str] = []
-    for file in find_files(source) if isinstance(source, str | os.PathLike) else ():
-        if file.suffix not in TABLES:
-            terms += [line for line in read_lines(file, encoding) if not re.match(r";[;\s]|;$|# ", line)]
-            continue
-        table = Table(file, encoding=encoding, optional=_COLUMNS)
-        name = next(filter(table.has, _COLUMNS), None)
-        if name is None and len(table.columns) == 1:
-            terms += table.columns  # It has no header, so its first row is a term too.
-        place = table.place(name or "term") if len(table.columns) > 1 else 0
-        terms += [cells[place] for _, cells in table]
-    if not isinstance(source, str | os.PathLike):
-        terms = [
-            term
-            for item in source
-            for term in ([nfc(item)] if isinstance(item, str) else read_terms(Path(item), encoding))
-        ]
-    return list(dict.fromkeys(filter(None, (" ".join(term.split()) for term in terms))))
-
-
-_COLUMNS = ("term", "terms", "word", "words", "name", "names")
+    if isinstance(source, str | os.PathLike):
+        for file in find_files(source):
+            terms += _file_terms(file, encoding)
+    else:
+        for item in source:
+            terms += [nfc(item)] if isinstance(item, str) else read_terms(Path(item), encoding)
+    tidied = (" ".join(term.split()) for term in terms)
+    return list(dict.fromkeys(term for term in tidied if term))

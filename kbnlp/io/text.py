@@ -39,7 +39,8 @@ def read_lines(source: Source | InputFile, encoding: str | None = None, compose:
                     raise ValueError(not_text)
                 if len(line) > MAX_DOCUMENT_CHARACTERS:
                     raise ValueError(f"{file} has a line of over {MAX_DOCUMENT_CHARACTERS:,} characters. Split it.")
-                yield (nfc if compose else str)(line.removeprefix("\ufeff"))
+                line = line.removeprefix("\ufeff")
+                yield nfc(line) if compose else line
         except UnicodeError:
             raise ValueError(not_text) from None
 
@@ -49,7 +50,8 @@ def join_lines(lines: Iterable[str], file: InputFile) -> str:
     kept, size = [], 0
     for line in lines:
         kept.append(line)
-        if (size := size + len(line)) > MAX_DOCUMENT_CHARACTERS:
+        size += len(line)
+        if size > MAX_DOCUMENT_CHARACTERS:
             limit = f"{MAX_DOCUMENT_CHARACTERS:,} characters"
             raise ValueError(f"{file} holds a document of over {limit}. Split it, or read it with unit='line'.")
     return "".join(kept)
