@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlparse
 
 import pytest
 
-from kbnlp.corpus import Wikipedia, wikipedia
+from kbnlp.corpus import Wikipedia, titles_to_terms, wikipedia
 
 RECORDED = Path(os.environ.get("KBNLP_DATA", ".")).resolve().parent / "reference/mediawiki"
 
@@ -109,3 +109,7 @@ def test_recorded_replies(wiki):
 def test_a_contact_is_required():
     with pytest.raises(ValueError, match="contact"):
         Wikipedia("")
+
+
+def test_a_list_is_no_term_however_its_title_is_spaced():
+    assert titles_to_terms(["List of metals", "List_of_gases", "Mercury_(element)"]) == ["Mercury"]

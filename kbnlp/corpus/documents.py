@@ -28,13 +28,16 @@ class Document:
     id: str | None = None
     category: str | None = None
 
+
+_FIELDS = ("text", "id", "category")
+_FilePart = tuple[InputFile, dict[str, Any]]  # a file, and the options that read it
+
 # %% ../../nbs/library/corpus/documents.ipynb #a203b358
 def _table_documents(file: InputFile, options: dict[str, Any]) -> Iterator[Document]:
-    fields = "text", "id", "category"
-    named = [options[field] for field in fields if field in options]
-    unnamed = [field for field in fields if field not in options]
+    named = [options[field] for field in _FIELDS if field in options]
+    unnamed = [field for field in _FIELDS if field not in options]
     table = Table(file, named, options.get("encoding"), options.get("sheet"), options.get("header"), unnamed)
-    columns = {field: options.get(field, field) for field in fields}
+    columns = {field: options.get(field, field) for field in _FIELDS}
     places = {field: table.place(column) for field, column in columns.items() if table.has(column)}
     if "text" not in places and len(table.columns) > 1:
         raise ValueError(
@@ -44,51 +47,64 @@ def _table_documents(file: InputFile, options: dict[str, Any]) -> Iterator[Docum
         yield Document(table.columns[0], f"{file.name}:1")
     for number, cells in table:
         values = {field: cells[place] for field, place in places.items()}
-        yield Document(
-            values.get("text", cells[0]), values.get("id") or f"{file.name}:{number}", values.get("category") or None
-        )
+        name = values.get("id") or f"{file.name}:{number}"
+        yield Document(values.get("text", cells[0]), name, values.get("category") or None)
 
-# %% ../../nbs/library/corpus/documents.ipynb #1b9687c4
-_UNREADABLE = (".pdf", ".doc", ".rtf", ".odt", ".pptx", ".json", ".html", ".htm", ".xml", ".tar", ".tgz")
+# %% ../../nbs/library/corpus/documents.ipynb #7345b814
+_UNREADABLE_OFFICE = (".pdf", ".doc", ".rtf", ".odt", ".pptx")
+_UNREADABLE = (*_UNREADABLE_OFFICE, ".json", ".html", ".htm", ".xml", ".tar", ".tgz")
+_PREAMBLE = re.compile(r"\s*(<\?xml[^>]*>\s*)?")
+
+
+def _articles(file: InputFile, encoding: str | None) -> Iterator[tuple[str, str]] | None:
+    """The titles and texts in a dump or in WikiExtractor's output. None for any other file."""
+    if file.suffix in (".docx", *_UNREADABLE_OFFICE):
+        return None
+    first = next((line for line in read_lines(file, encoding) if not _PREAMBLE.fullmatch(line)), "")
+    if "<mediawiki" in first[:100]:
+        return mediawiki_articles(file)
+    if DOC_START.match(first):
+        return extracted_articles(read_lines(file, encoding), file)
+    return None
+
+# %% ../../nbs/library/corpus/documents.ipynb #c618b758
+def _text_documents(file: InputFile, options: dict[str, Any], category: str | None) -> Iterator[Document]:
+    if file.suffix in _UNREADABLE:
+        raise ValueError(f"{file}: kbnlp does not read {file.suffix} files. Save it as .txt, .docx, .csv or .jsonl.")
+    if options.keys() & _FIELDS:
+        raise ValueError(f"{file} has no columns to name. If it is a table, end its name in .csv or .tsv.")
+    is_word, encoding = file.suffix == ".docx", options.get("encoding")
+    unit = options["unit"] or ("file" if is_word else "line")
+    if unit == "file":
+        text = word_text(file) if is_word else read_text(file, encoding)
+        yield Document(text.strip(), file.name, category)
+    else:
+        lines = word_text(file).split("\n\n") if is_word else read_lines(file, encoding)
+        for number, line in enumerate(lines, 1):
+            yield Document(line.strip(), f"{file.name}:{number}", category)
 
 
 def _file_documents(file: InputFile, options: dict[str, Any]) -> Iterator[Document]:
     if file.suffix in TABLES:
-        yield from _table_documents(file, options)
-        return
-    encoding, folder = options.get("encoding"), PurePosixPath(file.name).parent.name or None
-    lines: Iterable[str]
-    if file.suffix == ".docx":
-        lines = [word_text(file)] if options["unit"] != "line" else word_text(file).split("\n\n")
-    else:
-        starts = (line for line in read_lines(file, encoding) if not re.fullmatch(r"\s*(<\?xml[^>]*>\s*)?", line))
-        first = "" if file.suffix in _UNREADABLE[:5] else next(starts, "")
-        if (is_dump := "<mediawiki" in first[:100]) or DOC_START.match(first):
-            articles = mediawiki_articles(file) if is_dump else extracted_articles(read_lines(file, encoding), file)
-            yield from (Document(text, title, folder) for title, text in articles)
-            return
-        if file.suffix in _UNREADABLE:
-            raise ValueError(
-                f"{file}: kbnlp does not read {file.suffix} files. Save it as .txt, .docx, .csv or .jsonl."
-            )
-        lines = [read_text(file, encoding)] if options["unit"] == "file" else read_lines(file, encoding)
-    if options.keys() & {"text", "id", "category"}:
-        raise ValueError(f"{file} has no columns to name. If it is a table, end its name in .csv or .tsv.")
-    by_line = options["unit"] == "line" or (options["unit"] is None and file.suffix != ".docx")
-    for number, line in enumerate(lines, 1):
-        yield Document(line.strip(), f"{file.name}:{number}" if by_line else file.name, folder)
+        return _table_documents(file, options)
+    folder = PurePosixPath(file.name).parent.name or None
+    articles = _articles(file, options.get("encoding"))
+    if articles is not None:
+        return (Document(text, title, folder) for title, text in articles)
+    return _text_documents(file, options, folder)
 
 # %% ../../nbs/library/corpus/documents.ipynb #5064044d
 def _unescape(text: str) -> str:
     """Undo the `\\u2019` and `&amp;` that some collections were saved with."""
     text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), text)
-    return nfc(html.unescape(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")))
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins the two halves of an emoji
+    return nfc(html.unescape(text))
 
 
 class Corpus:
     """Documents that can be read any number of times. `read_corpus` makes one."""
 
-    def __init__(self, parts: list[Document | tuple[InputFile, dict[str, Any]]]):
+    def __init__(self, parts: list[Document | _FilePart]):
         self.parts = parts
 
     def __iter__(self) -> Iterator[Document]:
@@ -102,7 +118,8 @@ class Corpus:
                 if options.get("escapes"):
                     document = replace(document, text=_unescape(document.text))
                 if "unique" in options:
-                    if (key := getattr(document, options["unique"])) in seen:
+                    key = getattr(document, options["unique"])
+                    if key in seen:
                         continue
                     seen.add(key)
                 if document.text:
@@ -116,13 +133,36 @@ class Corpus:
 CorpusLike = Source | Corpus | Iterable[str | Document | os.PathLike[str] | InputFile]
 
 # %% ../../nbs/library/corpus/documents.ipynb #ce2188fb
-def _file_parts(source: Source | InputFile, given: dict[str, Any]) -> list[tuple[InputFile, dict[str, Any]]]:
+def _file_parts(source: Source | InputFile, given: dict[str, Any]) -> list[_FilePart]:
     files, data_set = find_files(source), find_data_set(source)
     one_file = len(files) == 1 and (data_set or isinstance(source, InputFile) or Path(source).expanduser().is_file())
     options = {"unit": None if one_file else "file", **(data_set.options if data_set else {}), **given}
     return [(file, options) for file in files]
 
 
+def _listed_file_parts(item: os.PathLike[str] | InputFile, given: dict[str, Any]) -> Iterator[_FilePart]:
+    """The parts for one item of a list, where a file is one document by default."""
+    for file, options in _file_parts(item, {"unit": "file", **given}):
+        if isinstance(item, os.PathLike) and file.path == Path(item) and not file.archive:
+            with_folder = PurePosixPath(*file.path.parts[-2:]).as_posix()
+            file = replace(file, name=with_folder)
+        yield file, options
+
+
+def _list_parts(items: Iterable[object], given: dict[str, Any]) -> list[Document | _FilePart]:
+    parts: list[Document | _FilePart] = []
+    for place, item in enumerate(items):
+        if isinstance(item, os.PathLike | InputFile):
+            parts += _listed_file_parts(item, given)
+        elif isinstance(item, str):
+            parts.append(Document(nfc(item)))
+        elif isinstance(item, Document):
+            parts.append(replace(item, text=nfc(item.text)))
+        else:
+            raise TypeError(f"A corpus holds strings, Documents or Paths, but item {place} is {item!r:.60}.")
+    return parts
+
+# %% ../../nbs/library/corpus/documents.ipynb #4d6218fb
 def read_corpus(
     source: CorpusLike,
     text: str | None = None,
@@ -146,21 +186,7 @@ def read_corpus(
         return Corpus([*_file_parts(source, given)])
     if hasattr(source, "columns") or isinstance(source, dict):
         raise TypeError("Pass the texts themselves, such as one column of the DataFrame or the values of the dict.")
-    parts: list[Document | tuple[InputFile, dict[str, Any]]] = []
-    for place, item in enumerate(source):
-        if isinstance(item, os.PathLike | InputFile):
-            for file, own in _file_parts(item, {"unit": "file", **given}):
-                alone = isinstance(item, os.PathLike) and file.path == Path(item) and not file.archive
-                parts.append(
-                    (replace(file, name=PurePosixPath(*file.path.parts[-2:]).as_posix()) if alone else file, own)
-                )
-        elif isinstance(item, str):
-            parts.append(Document(nfc(item)))
-        elif isinstance(item, Document):
-            parts.append(replace(item, text=nfc(item.text)))
-        else:
-            raise TypeError(f"A corpus holds strings, Documents or Paths, but item {place} is {item!r:.60}.")
-    return Corpus(parts)
+    return Corpus(_list_parts(source, given))
 
 
 def read_document(source: Source | InputFile, encoding: str | None = None) -> str:

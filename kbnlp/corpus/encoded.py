@@ -15,7 +15,7 @@ from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
-from .documents import Corpus, CorpusLike, read_corpus
+from .documents import CorpusLike, read_corpus
 from .tokens import Tokenizer, tokenize
 from .tokens import stop_words as find_stop_words
 from ..display import progress_bar, tracked
@@ -23,6 +23,22 @@ from ..io import check_range
 
 END = -1
 BLOCK = 4096
+_NUMBER_BYTES = 4
+_MAX_BYTES_IN_MEMORY = 2**26
+
+# %% ../../nbs/library/corpus/encoded.ipynb #ffc370e5
+def _cut(stream: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    """The same numbers, in blocks."""
+    rest = np.empty(0, np.int32)
+    for numbers in stream:
+        rest = np.concatenate([rest, numbers])
+        while len(rest) >= BLOCK:
+            ends = np.flatnonzero(rest[:BLOCK] == END)
+            size = ends[-1] + 1 if len(ends) else BLOCK
+            yield rest[:size]
+            rest = rest[size:]
+    if len(rest):
+        yield rest
 
 # %% ../../nbs/library/corpus/encoded.ipynb #e2e931cd
 class EncodedCorpus:
@@ -31,7 +47,7 @@ class EncodedCorpus:
     def __init__(self, words: list[str], counts: np.ndarray, stream: Iterable[np.ndarray], total: int):
         self.words, self.counts = words, counts
         self.total = total  # words read, the rare ones included
-        self._file = SpooledTemporaryFile(2**26)  # noqa: SIM115 (closed with this object)
+        self._file = SpooledTemporaryFile(_MAX_BYTES_IN_MEMORY)  # noqa: SIM115 (closed with this object)
         self._lock = threading.Lock()
         weakref.finalize(self, self._file.close)
         starts, documents = [0], [0]
@@ -47,7 +63,7 @@ class EncodedCorpus:
         """The numbers in `count` blocks from `block` on."""
         numbers = np.empty(self.starts[min(block + count, self.block_count)] - self.starts[block], np.int32)
         with self._lock:
-            self._file.seek(4 * int(self.starts[block]))
+            self._file.seek(_NUMBER_BYTES * int(self.starts[block]))
             self._file.readinto(numbers.data)
         return numbers
 
@@ -66,21 +82,13 @@ class EncodedCorpus:
     def __repr__(self) -> str:
         return f"<EncodedCorpus of {self.total:,} words, with a vocabulary of {len(self.words):,}>"
 
+# %% ../../nbs/library/corpus/encoded.ipynb #1738b223
+_MAX_CHUNK_CHARACTERS = 40  # Longer chunks seldom recur, so they aren't remembered.
+_MAX_CHUNKS = 1_000_000
+_PART_CHARACTERS = 200_000  # A longer text is split a part at a time.
+_PART = re.compile(rf"(?s).{{1,{_PART_CHARACTERS}}}\S*")
 
-def _cut(stream: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    """The same numbers, in blocks."""
-    rest = np.empty(0, np.int32)
-    for numbers in stream:
-        rest = np.concatenate([rest, numbers])
-        while len(rest) >= BLOCK:
-            ends = np.flatnonzero(rest[:BLOCK] == END)
-            size = ends[-1] + 1 if len(ends) else BLOCK
-            yield rest[:size]
-            rest = rest[size:]
-    if len(rest):
-        yield rest
 
-# %% ../../nbs/library/corpus/encoded.ipynb #f4430965
 class _Numbering(dict[str, bytes]):
     """Maps a chunk of text to its words' numbers, and numbers words as they first appear."""
 
@@ -96,7 +104,7 @@ class _Numbering(dict[str, bytes]):
 
     def __missing__(self, chunk: str) -> bytes:
         numbers = self.of_words(tokenize(chunk))
-        if len(chunk) < 40 and len(self) < 1_000_000:
+        if len(chunk) < _MAX_CHUNK_CHARACTERS and len(self) < _MAX_CHUNKS:
             self[chunk] = numbers
         return numbers
 
@@ -104,35 +112,11 @@ class _Numbering(dict[str, bytes]):
         if self.tokenizer is not tokenize:
             yield self.of_words(self.tokenizer(text))
             return
-        for part in [text] if len(text) < 200_000 else (m[0] for m in re.finditer(r"(?s).{1,200000}\S*", text)):
+        parts = [text] if len(text) < _PART_CHARACTERS else (match[0] for match in _PART.finditer(text))
+        for part in parts:
             yield b"".join(map(self.__getitem__, part.lower().split()))
 
-# %% ../../nbs/library/corpus/encoded.ipynb #77f5185d
-def _encode(texts: Iterable[Iterable[bytes]], numbering: _Numbering, min_count: int) -> EncodedCorpus:
-    end = np.int32(END).tobytes()
-    with SpooledTemporaryFile(2**26) as draft, progress_bar("Reading", unit="words") as bar:
-        for parts in texts:
-            for part in parts:
-                bar.update(draft.write(part) // 4)
-            draft.write(end)
-
-        def stream() -> Iterator[np.ndarray]:
-            draft.seek(0)
-            while raw := draft.read(2**24):
-                yield np.frombuffer(raw, np.int32)
-
-        counts = np.zeros(len(numbering.numbers), np.int64)
-        for numbers in stream():
-            counts += np.bincount(numbers + 1, minlength=len(counts) + 1)[1:]
-        _check_vocabulary(counts, min_count, numbering.stop_words)
-        kept = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
-        renumber = np.full(len(counts) + 1, END - 1, np.int32)
-        renumber[kept], renumber[END] = np.arange(len(kept)), END
-        words = list(numbering.numbers)
-        final = (new[new >= END] for new in map(renumber.__getitem__, stream()))
-        return EncodedCorpus([words[number] for number in kept], counts[kept], final, int(counts.sum()))
-
-
+# %% ../../nbs/library/corpus/encoded.ipynb #6c6ebdd2
 def _check_vocabulary(counts: np.ndarray, min_count: int, stop_words: frozenset[str]) -> None:
     if not len(counts):
         cause = "has no words besides those in stop_words" if stop_words else "has no words"
@@ -143,8 +127,43 @@ def _check_vocabulary(counts: np.ndarray, min_count: int, stop_words: frozenset[
             "min_count."
         )
 
+
+def _renumbered(stream: Iterable[np.ndarray], kept: np.ndarray, word_count: int) -> Iterator[np.ndarray]:
+    """The stream with only the `kept` words, each numbered by its place among them."""
+    dropped = END - 1
+    new_numbers = np.full(word_count + 1, dropped, np.int32)
+    new_numbers[kept] = np.arange(len(kept))
+    new_numbers[END] = END  # the spare place at the end
+    for numbers in stream:
+        renumbered = new_numbers[numbers]
+        yield renumbered[renumbered != dropped]
+
+# %% ../../nbs/library/corpus/encoded.ipynb #77f5185d
+def _encode(texts: Iterable[Iterable[bytes]], numbering: _Numbering, min_count: int) -> EncodedCorpus:
+    end = np.int32(END).tobytes()
+    with SpooledTemporaryFile(_MAX_BYTES_IN_MEMORY) as draft, progress_bar("Reading", unit="words") as bar:
+        for parts in texts:
+            for part in parts:
+                bar.update(draft.write(part) // _NUMBER_BYTES)
+            draft.write(end)
+
+        def stream() -> Iterator[np.ndarray]:
+            draft.seek(0)
+            while raw := draft.read(2**24):
+                yield np.frombuffer(raw, np.int32)
+
+        counts = np.zeros(len(numbering.numbers), np.int64)
+        for numbers in stream():
+            counts += np.bincount(numbers + 1, minlength=len(counts) + 1)[1:]  # all but END
+        _check_vocabulary(counts, min_count, numbering.stop_words)
+        kept = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
+        words = list(numbering.numbers)
+        final = _renumbered(stream(), kept, len(words))
+        return EncodedCorpus([words[number] for number in kept], counts[kept], final, int(counts.sum()))
+
 # %% ../../nbs/library/corpus/encoded.ipynb #64283ed2
 def _join_phrases(encoded: EncodedCorpus, min_count: int, longest: int) -> EncodedCorpus:
+    """The corpus again, with phrases of up to `longest` words joined."""
     from gensim.models.phrases import Phrases
 
     pieces = (words for _, words in tracked(encoded.pieces(), "Finding phrases", "texts"))
@@ -152,8 +171,11 @@ def _join_phrases(encoded: EncodedCorpus, min_count: int, longest: int) -> Encod
     phrases = Phrases(pieces, min_count=5, threshold=10, max_vocab_size=10_000_000, delimiter="\0").freeze()
     phrases.phrasegrams = {pair: score for pair, score in phrases.phrasegrams.items() if pair.count("_") <= longest - 2}
     numbering = _Numbering(frozenset(), tokenize)
-    joined = _by_document(encoded, lambda words: numbering.of_words([w.replace("\0", "_") for w in phrases[words]]))
-    return _encode(joined, numbering, min_count)
+
+    def joined(words: list[str]) -> bytes:
+        return numbering.of_words([word.replace("\0", "_") for word in phrases[words]])
+
+    return _encode(_by_document(encoded, joined), numbering, min_count)
 
 
 def _by_document(encoded: EncodedCorpus, convert: Callable[[list[str]], bytes]) -> Iterator[list[bytes]]:
@@ -182,7 +204,7 @@ def encode_corpus(
     """
     check_range(1, min_count=min_count)
     check_range(1, 3, phrases=phrases)
-    documents: Corpus = read_corpus(corpus)
+    documents = read_corpus(corpus)
     numbering = _Numbering(find_stop_words(stop_words), tokenizer)
     texts = (numbering.of_text(document.text) for document in documents)
     encoded = _encode(texts, numbering, min_count if phrases == 1 else 1)

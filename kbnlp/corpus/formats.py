@@ -42,6 +42,7 @@ def xml_events(stream: IO[bytes], name: str, parser: XMLParser | None = None) ->
 
 # %% ../../nbs/library/corpus/formats.ipynb #c7ea69d8
 _WORD_SYMBOLS = {"p": "\n\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
+_WORD_SKIPPED = {"Fallback", "moveFrom", "del", "pPr"}  # copies for old readers, moved and deleted text, tab stops
 
 
 def word_text(file: InputFile) -> str:
@@ -52,12 +53,19 @@ def word_text(file: InputFile) -> str:
         if body is None:
             raise ValueError(f"{file} is not a Word document.")
         for path, element in xml_events(archive.open(body), str(file)):
-            if {"Fallback", "moveFrom", "del", "pPr"}.isdisjoint(path):
-                pieces.append(element.text or "" if path[-1] == "t" else _WORD_SYMBOLS.get(path[-1], ""))
+            if _WORD_SKIPPED.isdisjoint(path):
+                piece = element.text if path[-1] == "t" else _WORD_SYMBOLS.get(path[-1])
+                pieces.append(piece or "")
             element.clear()
     return nfc(re.sub(r"\n{3,}", "\n\n", "".join(pieces)).strip())
 
-# %% ../../nbs/library/corpus/formats.ipynb #00058fb4
+# %% ../../nbs/library/corpus/formats.ipynb #c1ff40fe
+def _is_article(page: dict[str, str]) -> bool:
+    """Whether a page is in the main namespace, and no redirect."""
+    is_redirect = "redirect" in page or page.get("text", "")[: len("#REDIRECT")].upper() == "#REDIRECT"
+    return page.get("ns", "0") == "0" and not is_redirect
+
+
 def mediawiki_articles(file: InputFile) -> Iterator[tuple[str, str]]:
     """The title and plain text of each article in a MediaWiki XML dump."""
     from gensim.corpora.wikicorpus import filter_wiki
@@ -68,9 +76,8 @@ def mediawiki_articles(file: InputFile) -> Iterator[tuple[str, str]]:
             if path[-1] != "page":
                 page[path[-1]] = element.text or ""
             else:
-                markup = page.get("text", "")
-                if page.get("ns", "0") == "0" and "redirect" not in page and markup[:9].upper() != "#REDIRECT":
-                    text = re.sub(r"'{2,}|={2,}", "", filter_wiki(markup))
+                if _is_article(page):
+                    text = re.sub(r"'{2,}|={2,}", "", filter_wiki(page.get("text", "")))  # emphasis and headings
                     yield nfc(page.get("title", "")), nfc(text.strip())
                 page = {}
             element.clear()

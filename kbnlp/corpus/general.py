@@ -22,12 +22,20 @@ def _frequencies(language: str, size: str) -> dict[str, float]:
     return get_frequency_dict(language, size)
 
 
+def _as_listed(word: str) -> str:
+    """wordfreq's spelling of a word: case-folded, with zeros for digits."""
+    return re.sub(r"\d", "0", word.casefold())
+
+
 def general_frequencies(words: Iterable[str], language: str = "en", size: str = "best") -> np.ndarray:
     """Each lower-case word's share of ordinary text. The "small" list loads faster, and stops at one in a million."""
     known = _frequencies(language, size)
-    return np.array([known.get(word) or known.get(re.sub(r"\d", "0", word.casefold()), RAREST) for word in words])
+    return np.array([known.get(word) or known.get(_as_listed(word), RAREST) for word in words])
 
-# %% ../../nbs/library/corpus/general.ipynb #bd0ce4c6
+# %% ../../nbs/library/corpus/general.ipynb #4e74ba04
+_GOOD_FIT = -4.6  # a mean log10 frequency, above which a text is taken for English
+
+
 def listed_language(code: str | None) -> str:
     """`code` if wordfreq has that language, and otherwise English."""
     from wordfreq import available_languages
@@ -41,6 +49,9 @@ def guess_language(words: Sequence[str]) -> str:
 
     def fit(language: str) -> float:
         known = _frequencies(language, "small")
-        return float(np.mean([np.log10(known.get(word, RAREST)) for word in words if word.isalpha()] or [0]))
+        logs = [np.log10(known.get(word, RAREST)) for word in words if word.isalpha()]
+        return float(np.mean(logs)) if logs else 0.0
 
-    return "en" if fit("en") > -4.6 else max(sorted(available_languages("small")), key=fit)
+    if fit("en") > _GOOD_FIT:
+        return "en"
+    return max(sorted(available_languages("small")), key=fit)

@@ -30,10 +30,17 @@ def tokenize(text: str) -> list[str]:
     text = text.lower()
     if text.isascii():
         return [text] if text.isalnum() else _ASCII_WORD.findall(text)
+    # One kind of apostrophe, no soft hyphens, and no second dot on the i that İ becomes.
     words = _WORD.findall(text.replace("’", "'").replace("\xad", "").replace("i\u0307", "i"))
     if not _UNSEGMENTED.search(text):
         return words
-    return [piece for word in words for piece in (regex.findall(r"\X", word) if _UNSEGMENTED.match(word) else [word])]
+    pieces = []
+    for word in words:
+        if _UNSEGMENTED.match(word):
+            pieces += regex.findall(r"\X", word)  # each character with its marks
+        else:
+            pieces.append(word)
+    return pieces
 
 # %% ../../nbs/library/corpus/tokens.ipynb #1c51056d
 def stop_words(words: str | Iterable[str] | None) -> frozenset[str]:

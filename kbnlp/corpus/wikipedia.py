@@ -11,7 +11,7 @@ import json
 import re
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
@@ -26,19 +26,100 @@ from ..io.text import nfc
 ATTEMPTS = 6
 MAX_WAIT = 600  # seconds
 
-# %% ../../nbs/library/corpus/wikipedia.ipynb #edb7659d
-def _wait(retry_after: str | None, attempt: int) -> float:
+# %% ../../nbs/library/corpus/wikipedia.ipynb #ed81c1a5
+def _wait(retry_after: str, attempt: int) -> float:
     """Seconds to wait. The header holds either a number or a date."""
     try:
-        return (
-            float(retry_after)
-            if retry_after and retry_after.isdigit()
-            else max(0, parsedate_to_datetime(retry_after or "").timestamp() - time.time())
-        )
+        if retry_after.isdigit():
+            return float(retry_after)
+        return max(0, parsedate_to_datetime(retry_after).timestamp() - time.time())
     except ValueError:
         return 5.0 * 2**attempt
 
 
+def _answer(reply: Any, api: str) -> dict[str, Any] | None:
+    """The body of a reply, or None if the server is too busy to give one."""
+    if reply.status_code in (429, 503):
+        return None
+    reply.raise_for_status()
+    try:
+        body = reply.json()
+    except ValueError:
+        raise OSError(f"{api} did not answer in JSON. Is it a wiki's api.php?") from None
+    error = body.get("error")
+    if not error:
+        return body
+    if error.get("code") in ("maxlag", "ratelimited"):
+        return None
+    raise OSError(f"{api} refused the request: {error.get('info')}")
+
+
+def _ask(session: Any, api: str, parameters: dict[str, Any]) -> dict[str, Any]:
+    """The answer to one request, which is repeated while the server is busy."""
+    for attempt in range(ATTEMPTS):
+        reply = session.get(api, params={"action": "query", "format": "json", "maxlag": 5, **parameters}, timeout=60)
+        body = _answer(reply, api)
+        if body is not None:
+            return body
+        seconds = _wait(reply.headers.get("Retry-After", ""), attempt)
+        if seconds > MAX_WAIT or attempt == ATTEMPTS - 1:
+            break
+        time.sleep(seconds)
+    raise OSError(f"{api} is too busy. Try again later; what was fetched has been kept.")
+
+# %% ../../nbs/library/corpus/wikipedia.ipynb #36a6b601
+_Query = Callable[..., Iterator[dict[str, Any]]]  # gives each part of an answer
+_ARTICLE, _CATEGORY = 0, 14  # MediaWiki's namespaces
+
+
+def _category_name(name: str) -> str:
+    name = re.sub(r"(?i)^category:", "", name.replace("_", " ")).strip()
+    return name[:1].upper() + name[1:]
+
+
+def _members(query: _Query, category: str) -> Iterator[dict[str, Any]]:
+    for part in query(list="categorymembers", cmtitle=f"Category:{category}", cmtype="page|subcat", cmlimit=500):
+        yield from part.get("categorymembers", [])
+
+
+def _walk(query: _Query, root: str, depth: int, excluded: Iterable[str]) -> Iterator[str]:
+    """The titles under the category `root`, repeats included."""
+    seen = {root, *excluded}
+    queue = deque([(root, 0)])
+    while queue:
+        category, level = queue.popleft()
+        for member in _members(query, category):
+            if member["ns"] == _ARTICLE:
+                yield member["title"]
+            elif member["ns"] == _CATEGORY and level < depth:
+                child = member["title"].partition(":")[2]
+                if child not in seen:
+                    seen.add(child)
+                    queue.append((child, level + 1))
+
+# %% ../../nbs/library/corpus/wikipedia.ipynb #3469bccc
+_VALID_TITLE = re.compile(r"[^|#<>\[\]{}\n]{1,255}")
+_INTROS_AT_ONCE = 20
+
+
+def _extracts(query: _Query, titles: list[str], options: dict[str, int]) -> Iterator[tuple[str, str]]:
+    """Each title with its plain text, which is empty if it has no article."""
+    texts, renamed = {}, {}
+    for part in query(
+        prop="extracts", explaintext=1, exsectionformat="plain", redirects=1, titles="|".join(titles), **options
+    ):
+        for page in part.get("pages", {}).values():
+            if page.get("extract"):
+                texts[page["title"]] = page["extract"]
+        for step in [*part.get("normalized", []), *part.get("redirects", [])]:
+            renamed[step["from"]] = step["to"]
+    for title in titles:
+        target = title
+        for _ in range(len(renamed)):  # no further, in case redirects make a circle
+            target = renamed.get(target, target)
+        yield title, nfc(texts.get(target, "")).strip()
+
+# %% ../../nbs/library/corpus/wikipedia.ipynb #8adb4a39
 class Wikipedia:
     """A client for one wiki. `contact` is your e-mail address or web page, which Wikimedia requires."""
 
@@ -49,40 +130,20 @@ class Wikipedia:
             raise ValueError("Give your own e-mail address or web page as `contact`, so that Wikimedia can reach you.")
         if not re.fullmatch(r"[a-z][a-z-]{1,15}", language):
             raise ValueError(f"language must be a Wikipedia's code, such as en or de, not {language!r}.")
-        self.api, self.cache = (
-            api or f"https://{language}.wikipedia.org/w/api.php",
-            Path(cache or user_cache() / "mediawiki"),
-        )
+        self.api = api or f"https://{language}.wikipedia.org/w/api.php"
+        self.cache = Path(cache or user_cache() / "mediawiki")
         self._session = requests.Session()
         self._session.headers["User-Agent"] = f"kbnlp/{kbnlp.__version__} ({contact})"
-
-    def _ask(self, parameters: dict[str, Any]) -> dict[str, Any]:
-        for attempt in range(ATTEMPTS):
-            reply = self._session.get(
-                self.api, params={"action": "query", "format": "json", "maxlag": 5, **parameters}, timeout=60
-            )
-            if reply.status_code not in (429, 503):
-                reply.raise_for_status()
-                try:
-                    error = (body := reply.json()).get("error")
-                except ValueError:
-                    raise OSError(f"{self.api} did not answer in JSON. Is it a wiki's api.php?") from None
-                if not error:
-                    return body
-                if error.get("code") not in ("maxlag", "ratelimited"):
-                    raise OSError(f"{self.api} refused the request: {error.get('info')}")
-            if (seconds := _wait(reply.headers.get("Retry-After"), attempt)) > MAX_WAIT or attempt == ATTEMPTS - 1:
-                break
-            time.sleep(seconds)
-        raise OSError(f"{self.api} is too busy. Try again later; what was fetched has been kept.")
 
     def query(self, **parameters: Any) -> Iterator[dict[str, Any]]:
         """Each part of the answer to a query."""
         more: dict[str, Any] | None = {}
         while more is not None:
-            key = json.dumps([self.api, parameters | more], sort_keys=True).encode()
-            if not (saved := self.cache / f"{hashlib.sha256(key).hexdigest()}.json").exists():
-                write_json(saved, self._ask(parameters | more))
+            request = parameters | more
+            key = json.dumps([self.api, request], sort_keys=True).encode()
+            saved = self.cache / f"{hashlib.sha256(key).hexdigest()}.json"
+            if not saved.exists():
+                write_json(saved, _ask(self._session, self.api, request))
             body = json.loads(saved.read_text(encoding="utf-8"))
             yield body.get("query", {})
             if body.get("continue") == more:
@@ -92,73 +153,32 @@ class Wikipedia:
     def category_titles(self, category: str, depth: int = 1, exclude: Iterable[str] = ()) -> list[str]:
         """The titles of the articles in a category and, down to `depth`, in subcategories that aren't excluded."""
         check_range(0, depth=depth)
-        root, titles = _category_name(category), dict[str, None]()
-        seen, queue = (
-            {root, *map(_category_name, [exclude] if isinstance(exclude, str) else exclude)},
-            deque([(root, 0)]),
-        )
-        while queue:
-            name, level = queue.popleft()
-            for part in self.query(
-                list="categorymembers", cmtitle=f"Category:{name}", cmtype="page|subcat", cmlimit=500
-            ):
-                for member in part.get("categorymembers", []):
-                    if member["ns"] == 0:
-                        titles[member["title"]] = None
-                    elif (
-                        member["ns"] == 14
-                        and level < depth
-                        and (child := member["title"].partition(":")[2]) not in seen
-                    ):
-                        seen.add(child)
-                        queue.append((child, level + 1))
+        if isinstance(exclude, str):
+            exclude = [exclude]
+        root = _category_name(category)
+        titles = list(dict.fromkeys(_walk(self.query, root, depth, map(_category_name, exclude))))
         if not titles:
             raise ValueError(f"No article was found under Category:{root}. Check its spelling and capitals.")
-        return list(titles)
+        return titles
 
     def articles(self, titles: Iterable[str], intro: bool = False) -> Iterator[Document]:
         """Each title's article in plain text, or only its first paragraph. Titles that have none are left out."""
-        asked = [
-            title
-            for title in dict.fromkeys([titles] if isinstance(titles, str) else titles)
-            if re.fullmatch(r"[^|#<>\[\]{}\n]{1,255}", title)
-        ]
-        size, only_intro = (20, {"exintro": 1}) if intro else (1, {})
+        if isinstance(titles, str):
+            titles = [titles]
+        asked = [title for title in dict.fromkeys(titles) if _VALID_TITLE.fullmatch(title)]
+        options = {"exlimit": _INTROS_AT_ONCE, "exintro": 1} if intro else {"exlimit": 1}
+        size = options["exlimit"]
         for start in tracked(range(0, len(asked), size), "Fetching", "requests"):
-            batch, texts, renamed = asked[start : start + size], dict[str, str](), dict[str, str]()
-            for part in self.query(
-                prop="extracts",
-                explaintext=1,
-                exsectionformat="plain",
-                exlimit=size,
-                redirects=1,
-                titles="|".join(batch),
-                **only_intro,
-            ):
-                texts |= {
-                    page["title"]: page["extract"] for page in part.get("pages", {}).values() if page.get("extract")
-                }
-                renamed |= {
-                    step["from"]: step["to"] for kind in ("normalized", "redirects") for step in part.get(kind, [])
-                }
-            for title in batch:
-                page = title
-                for _ in range(len(renamed)):
-                    page = renamed.get(page, page)
-                if text := nfc(texts.get(page, "")).strip():
+            for title, text in _extracts(self.query, asked[start : start + size], options):
+                if text:
                     yield Document(text.partition("\n")[0] if intro else text, title)
 
+# %% ../../nbs/library/corpus/wikipedia.ipynb #9686c992
+_OVERVIEW = re.compile(r"(Lists?|Outline|Timeline|Glossary|Comparison|Index|History) of ")
+_BRACKET = re.compile(r"\s+\([^()]*\)$")
 
-def _category_name(name: str) -> str:
-    name = re.sub(r"(?i)^category:", "", name.replace("_", " ")).strip()
-    return name[:1].upper() + name[1:]
 
-# %% ../../nbs/library/corpus/wikipedia.ipynb #d1d0d5e3
 def titles_to_terms(titles: Iterable[str]) -> list[str]:
     """The distinct terms that article titles stand for."""
-    kept = (
-        title
-        for title in titles
-        if not re.match(r"(Lists?|Outline|Timeline|Glossary|Comparison|Index|History) of ", title)
-    )
-    return list(dict.fromkeys(re.sub(r"\s+\([^()]*\)$", "", title.replace("_", " ")) for title in kept))
+    spaced = (title.replace("_", " ") for title in titles)
+    return list(dict.fromkeys(_BRACKET.sub("", title) for title in spaced if not _OVERVIEW.match(title)))
