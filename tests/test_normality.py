@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbnlp.stats import henze_zirkler, mardia, normality, royston
-from kbnlp.stats.distances import _log_pair_sum, _smoothing
+from kbnlp.stats.pairs import log_pair_sum, smoothing
 from kbnlp.stats.samples import whiten
 from kbnlp.stats.shape import skewness
 
@@ -47,8 +47,8 @@ def test_kernels_follow_their_formulas(n, p):
     products = white @ white.T
     distances = np.add.outer(products.diagonal(), products.diagonal()) - 2 * products
     assert skewness(white) == pytest.approx((products * products * products).mean())
-    assert _log_pair_sum(white) == pytest.approx(
-        np.log(np.triu(np.exp(-_smoothing(n, p) / 2 * distances), 1).sum()), abs=1e-4
+    assert log_pair_sum(white) == pytest.approx(
+        np.log(np.triu(np.exp(-smoothing(n, p) / 2 * distances), 1).sum()), abs=1e-4
     )
 
 

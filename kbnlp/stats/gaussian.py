@@ -44,8 +44,10 @@ def normality(x: ArrayLike, classic: bool = False) -> pd.DataFrame:
 def plot_qq(x: ArrayLike, title: str = "", ax: Axes | None = None) -> Axes:
     """The rows' squared Mahalanobis distances against chi-square's quantiles."""
     white = as_sample(x).white
-    (n, p), distances = white.shape, np.sort(np.vecdot(white, white))
-    shown = np.unique(np.r_[np.linspace(0, n - 1, 500).astype(int), np.arange(n)[-200:]])
+    n, p = white.shape
+    distances = np.sort(np.vecdot(white, white))
+    evenly_spaced, farthest = np.linspace(0, n - 1, 500).astype(int), np.arange(n)[-200:]
+    shown = np.union1d(evenly_spaced, farthest)
     ax = new_axes("chi-square quantile", "squared Mahalanobis distance", title, ax, size=(4.5, 3.5))
     ax.axline((p, p), slope=1, color=GREY)
     ax.scatter(chdtri(p, 1 - (shown + 0.5) / n), distances[shown], s=7)
@@ -70,10 +72,8 @@ def rejection_rates(
     """The share of simulated samples that each test rejects at 5%, with a row for each number of dimensions."""
     rates = {}
     for p in dimensions:
-        random, draws = (
-            np.random.default_rng([seed, p, 1]),
-            tracked(range(samples), f"Simulating {p} dimensions", "samples"),
-        )
+        random = np.random.default_rng([seed, p, 1])
+        draws = tracked(range(samples), f"Simulating {p} dimensions", "samples")
         pvalues = pd.DataFrame([normality(POPULATIONS[population](random, n, p), classic)["pvalue"] for _ in draws])
         rates[p] = (pvalues < 0.05).mean().where(pvalues.notna().any())
     return pd.DataFrame(rates).T.rename_axis("dimensions")

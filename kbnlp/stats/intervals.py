@@ -14,10 +14,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-# %% ../../nbs/library/stats/intervals.ipynb #898358d3
+# %% ../../nbs/library/stats/intervals.ipynb #6f68475d
+_NUMBERS_AT_ONCE = 2_000_000
+
+
 def bootstrap(statistic: Callable[[np.ndarray], np.ndarray], items: int, draws: int = 1000) -> np.ndarray:
     """`statistic` on each of `draws` resamples. It takes a matrix of item numbers, and gives a figure for each row."""
-    random, batch = np.random.default_rng(0), max(1, 2_000_000 // items)
+    random = np.random.default_rng(0)
+    batch = max(1, _NUMBERS_AT_ONCE // items)
     sizes = [min(batch, draws - start) for start in range(0, draws, batch)]
     return np.concatenate([statistic(random.integers(items, size=(size, items))) for size in sizes])
 
@@ -38,19 +42,26 @@ def mean_interval(values: ArrayLike) -> tuple[float, float, float]:
     margin = stdtrit(size - 1, 0.975) * sample.std(ddof=1) / np.sqrt(size) if size > 1 else np.nan
     return mean, mean - margin, mean + margin
 
-# %% ../../nbs/library/stats/intervals.ipynb #c8e41104
+# %% ../../nbs/library/stats/intervals.ipynb #735e780c
+def _paired_pvalue(before: np.ndarray, after: np.ndarray) -> float:
+    import pingouin
+
+    rounding = 2e-5 * np.abs([before, after]).max()  # Figures are recorded to six digits.
+    if np.ptp(after - before) > rounding:
+        with warnings.catch_warnings(action="ignore"):  # about its Bayes factor, which we don't use
+            return pingouin.ttest(after, before, paired=True).filter(regex="^p.val").iloc[0, 0]
+    return np.nan
+
+
 def paired_comparisons(scores: pd.DataFrame) -> pd.DataFrame:
     """Compare each two columns of `scores`, which has a row for each seed."""
     import pingouin
 
     rows = []
     for first, second in combinations(scores.columns, 2):
-        a, b = scores[[first, second]].dropna().to_numpy().T
-        if len(a):
-            varies = np.ptp(b - a) > 2e-5 * np.abs([a, b]).max()  # Figures are recorded to six digits.
-            with warnings.catch_warnings(action="ignore"):  # about its Bayes factor, which we don't use
-                pvalue = pingouin.ttest(b, a, paired=True).filter(regex="^p.val").iloc[0, 0] if varies else np.nan
-            rows.append((first, second, *mean_interval(b - a), pvalue))
+        before, after = scores[[first, second]].dropna().to_numpy().T
+        if len(before):
+            rows.append((first, second, *mean_interval(after - before), _paired_pvalue(before, after)))
     table = pd.DataFrame(rows, columns=["from", "to", "change", "low", "high", "pvalue"])
     if table["pvalue"].notna().any():
         table["pvalue"] = pingouin.multicomp(table["pvalue"].to_numpy(), method="holm")[1]

@@ -26,46 +26,51 @@ def dimension_tests(x: ArrayLike | Sample) -> pd.DataFrame:
     table = pingouin.normality(columns, method="shapiro" if len(rows) <= 5000 else "normaltest")
     return table.iloc[:, :2].set_axis(["statistic", "pvalue"], axis=1).astype(float)
 
-
+# %% ../../nbs/library/stats/margins.ipynb #192f459c
 def _normal_scores(w: np.ndarray, n: int) -> np.ndarray:
     """Royston's transformation of W into a standard normal value."""
     if n <= 11:
-        mean, log_spread = (
-            polyval(n, [0.544, -0.39978, 0.025054, -0.0006714]),
-            polyval(n, [1.3822, -0.77857, 0.062767, -0.0020322]),
-        )
-        return (-np.log(np.maximum(0.459 * n - 2.273 - np.log1p(-w), 1e-300)) - mean) / np.exp(log_spread)
-    mean, log_spread = (
-        polyval(np.log(n), [-1.5861, -0.31082, -0.083751, 0.0038915]),
-        polyval(np.log(n), [-0.4803, -0.082676, 0.0030302]),
-    )
-    return (np.log1p(-w) - mean) / np.exp(log_spread)
+        transformed = -np.log(np.maximum(0.459 * n - 2.273 - np.log1p(-w), 1e-300))
+        mean = polyval(n, [0.544, -0.39978, 0.025054, -0.0006714])
+        log_spread = polyval(n, [1.3822, -0.77857, 0.062767, -0.0020322])
+    else:
+        transformed = np.log1p(-w)
+        mean = polyval(np.log(n), [-1.5861, -0.31082, -0.083751, 0.0038915])
+        log_spread = polyval(np.log(n), [-0.4803, -0.082676, 0.0030302])
+    return (transformed - mean) / np.exp(log_spread)
+
+
+def _overlaps(correlations: np.ndarray, n: int) -> np.ndarray:
+    """How much the chi-square values of two columns are correlated, given how much the columns are."""
+    scale = polyval(np.log(n), [0.21364, 0, 0.015124, -0.0018034])
+    return correlations**5 * (1 - 0.715 * (1 - correlations) ** 0.715 / scale)
 
 # %% ../../nbs/library/stats/margins.ipynb #bb027f8a
 def _shapiro_francia(rows: np.ndarray) -> np.ndarray:
-    expected = ndtri((np.arange(1, len(rows) + 1) - 3 / 8) / (len(rows) + 1 / 4))
-    return (
-        (expected @ np.sort(rows - rows.mean(axis=0), axis=0)) ** 2
-        / (expected @ expected)
-        / rows.var(axis=0)
-        / len(rows)
-    )
+    """Each column's W': the squared correlation of its sorted values with a normal sample's."""
+    n = len(rows)
+    expected = ndtri((np.arange(1, n + 1) - 3 / 8) / (n + 1 / 4))
+    ordered = np.sort(rows - rows.mean(axis=0), axis=0)
+    return (expected @ ordered) ** 2 / (expected @ expected) / rows.var(axis=0) / n
 
 
 def royston(x: ArrayLike | Sample, classic: bool = False) -> Verdict:
     """Royston's H test, for 4 to 2,000 rows. The effect is 1 less the mean W."""
     sample = as_sample(x, keep_repeats=classic)
-    rows, (n, p) = sample.rows, sample.rows.shape
+    rows = sample.rows
+    n, p = rows.shape
     if n not in ROYSTON_ROWS:
         return Verdict(np.nan, np.nan, np.nan, "No p-value: Royston's test is defined for 4 to 2,000 rows.")
-    w, correlations = (
-        dimension_tests(sample)["statistic"].to_numpy(),
-        np.corrcoef(rows.T).reshape(p, p)[np.triu_indices(p, 1)],
-    )
+    w = dimension_tests(sample)["statistic"].to_numpy()
+    correlations = np.corrcoef(rows.T).reshape(p, p)[np.triu_indices(p, 1)]
     if classic:
         heavy = ((rows - rows.mean(axis=0)) ** 4).mean(axis=0) > 3 * rows.var(axis=0) ** 2
         w = np.where(heavy, _shapiro_francia(rows), w)
-    r, v = correlations if classic else abs(correlations), polyval(np.log(n), [0.21364, 0, 0.015124, -0.0018034])
-    freedom = p / (1 + 2 * (r**5 * (1 - 0.715 * (1 - r) ** 0.715 / v)).clip(None if classic else 0).sum() / p)
-    statistic = freedom * (ndtri_exp(log_ndtr(-_normal_scores(w, n)) - np.log(2)) ** 2).mean()
+        overlaps = _overlaps(correlations, n)
+    else:
+        overlaps = _overlaps(abs(correlations), n).clip(0)
+    freedom = p / (1 + 2 * overlaps.sum() / p)
+    log_pvalues = log_ndtr(-_normal_scores(w, n))
+    chi_squares = ndtri_exp(log_pvalues - np.log(2)) ** 2
+    statistic = freedom * chi_squares.mean()
     return Verdict(statistic, chdtrc(freedom, statistic), 1 - w.mean())
