@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbnlp.corpus import Document, encode_corpus, read_corpus, tokenize
+from kbnlp.corpus import Document, encode_corpus, read_corpus, stop_words, tokenize
 from kbnlp.corpus.encoded import BLOCK
 
 TEXTS = ["Café au lait.", "Чай, 茶 and चाय"]
@@ -147,3 +147,7 @@ def test_phrases_and_stop_words():
 def test_an_empty_vocabulary_names_its_cause(corpus, options, cause):
     with pytest.raises(ValueError, match=cause):
         encode_corpus(corpus, **options)
+
+
+def test_a_comment_in_a_file_of_stop_words_is_no_stop_word(save):
+    assert stop_words(save("stop.txt", "# Common words\nthe of\nand\n")) == {"the", "of", "and"}

@@ -17,7 +17,7 @@ from typing import Any
 from .formats import DOC_START, extracted_articles, mediawiki_articles, word_text
 from ..io import InputFile, Source, Table, check_choice, find_data_set, find_file, find_files, read_lines, read_text
 from ..io.tables import TABLES
-from ..io.text import nfc
+from ..io.text import NOT_TEXT, nfc
 
 # %% ../../nbs/library/corpus/documents.ipynb #6bf08e67
 @dataclass(frozen=True)
@@ -50,15 +50,14 @@ def _table_documents(file: InputFile, options: dict[str, Any]) -> Iterator[Docum
         name = values.get("id") or f"{file.name}:{number}"
         yield Document(values.get("text", cells[0]), name, values.get("category") or None)
 
-# %% ../../nbs/library/corpus/documents.ipynb #7345b814
-_UNREADABLE_OFFICE = (".pdf", ".doc", ".rtf", ".odt", ".pptx")
-_UNREADABLE = (*_UNREADABLE_OFFICE, ".json", ".html", ".htm", ".xml", ".tar", ".tgz")
+# %% ../../nbs/library/corpus/documents.ipynb #76f40c0b
+_UNREADABLE = (*NOT_TEXT, ".json", ".html", ".htm", ".xml", ".tar", ".tgz")
 _PREAMBLE = re.compile(r"\s*(<\?xml[^>]*>\s*)?")
 
 
 def _articles(file: InputFile, encoding: str | None) -> Iterator[tuple[str, str]] | None:
     """The titles and texts in a dump or in WikiExtractor's output. None for any other file."""
-    if file.suffix in (".docx", *_UNREADABLE_OFFICE):
+    if file.suffix in (".docx", *NOT_TEXT):
         return None
     first = next((line for line in read_lines(file, encoding) if not _PREAMBLE.fullmatch(line)), "")
     if "<mediawiki" in first[:100]:

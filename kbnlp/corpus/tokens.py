@@ -11,7 +11,7 @@ from os import PathLike
 
 import regex
 
-from ..io import read_text
+from ..io import read_terms
 
 Tokenizer = Callable[[str], list[str]]
 
@@ -54,5 +54,5 @@ def stop_words(words: str | Iterable[str] | None) -> frozenset[str]:
             raise ValueError(f"spaCy has no stop words for {words!r}. Give a file or a list of them.") from None
         return frozenset(word.replace("’", "'") for word in words)
     if isinstance(words, str | PathLike):
-        words = [read_text(words)]
+        words = read_terms(words)
     return frozenset(token for word in words or () for token in tokenize(word))
