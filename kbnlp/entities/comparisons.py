@@ -49,7 +49,7 @@ def unlabelled_texts(sources: Iterable[Source], text: str = "", encoding: str = 
         ]
     return texts
 
-
+# %% ../../nbs/library/entities/comparisons.ipynb #3de7021e
 def compare_recognizers(pipelines: Mapping[str, Language], gold: Sequence[Doc], matcher: TermMatcher) -> pd.DataFrame:
     """A row of scores for each pipeline, on the labels of `matcher`'s terms."""
     labels = {term.label for term in matcher.terms}

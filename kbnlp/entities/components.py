@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['FACTORY', 'piece_tags', 'batches', 'TermFinder']
+__all__ = ['FACTORY', 'piece_tags', 'belief_key', 'batches', 'TermFinder']
 
 # %% ../../nbs/library/entities/components.ipynb #24f4edad
 import io
@@ -46,17 +46,24 @@ def piece_tags(doc: Doc, pieces: Pieces) -> np.ndarray | None:
     starts, tags = doc.to_array(["IDX", "POS"]).astype(int).T
     return groups[tags[np.searchsorted(starts, pieces.edges[:-1:2], "right") - 1]]
 
+# %% ../../nbs/library/entities/components.ipynb #bd95dd0d
+def belief_key(start: int) -> str:
+    """The key in `doc.user_data` of the belief in a new term that starts at this character."""
+    return f"{FACTORY} {start}"
+
 
 def _annotate(doc: Doc, pieces: Pieces, mentions: list[Mention]) -> Doc:
     from spacy.util import filter_spans
 
-    spans = filter_spans(
-        filter(None, (token_span(doc, *pieces.offsets(m.first, m.stop), m.label, m.id) for m in mentions))
-    )
+    spans = []
+    for mention in mentions:
+        start, end = pieces.offsets(mention.first, mention.stop)
+        if span := token_span(doc, start, end, mention.label, mention.id):
+            spans.append(span)
+        if not mention.listed:
+            doc.user_data[belief_key(start)] = round(mention.chance, 3)
+    spans = filter_spans(spans)
     taken = {place for span in spans for place in range(span.start, span.end)}
-    doc.user_data.update(
-        {f"{FACTORY} {pieces.offsets(m.first, m.stop)[0]}": round(m.chance, 3) for m in mentions if not m.listed}
-    )
     doc.ents = spans + [old for old in doc.ents if taken.isdisjoint(range(old.start, old.end))]
     return doc
 
@@ -66,7 +73,8 @@ def batches(items: Iterable[Any], words_in: Callable[[Any], int] = len, words: i
     batch, size = [], 0
     for item in items:
         batch.append(item)
-        if (size := size + words_in(item)) >= words:
+        size += words_in(item)
+        if size >= words:
             yield batch
             batch, size = [], 0
     if batch:
@@ -108,12 +116,13 @@ class TermFinder:
 
     def from_disk(self, path: Path, exclude: Any = ()) -> TermFinder:
         settings, arrays = load_model(path, "term finder")
-        self.judge = Judge(Evidence(settings, arrays), arrays.pop("weights"), settings["threshold"]) if arrays else None
-        self.matcher = (
-            self.judge.evidence.matcher
-            if self.judge
-            else TermMatcher([Term(*term) for term in settings["terms"]], settings["language"])
-        )
+        if arrays:
+            weights = arrays.pop("weights")
+            self.judge = Judge(Evidence(settings, arrays), weights, settings["threshold"])
+            self.matcher = self.judge.evidence.matcher
+        else:
+            self.judge = None
+            self.matcher = TermMatcher([Term(*term) for term in settings["terms"]], settings["language"])
         return self
 
     def to_bytes(self, exclude: Any = ()) -> bytes:

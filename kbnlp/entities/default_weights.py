@@ -53,7 +53,7 @@ def development_fields() -> Iterator[tuple[dict[str, Any], list[str], list[Doc]]
         gold,
     )
 
-
+# %% ../../nbs/library/entities/default_weights.ipynb #65f1700b
 def _elsewhere(matcher: TermMatcher) -> tuple[list[str], list[Doc]]:
     """Wikipedia articles that hardly use the terms, and some of their sentences, in which nothing is right."""
     texts = [
@@ -88,7 +88,7 @@ def development_examples() -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]
             truth = truth_of(reading, list(map(offsets_of, docs)), evidence.labels)
             yield reading.candidates.features, label_scales(evidence)[reading.candidates.label], truth
 
-
+# %% ../../nbs/library/entities/default_weights.ipynb #bc7bea27
 def rebuild_weights() -> None:
     """Fit the weights, with each field counting about equally, and write them into the repository."""
     parts = list(development_examples())

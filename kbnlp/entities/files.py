@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .labels import Labelled, blank_english, to_docs
 from ..io import InputFile, Source, atomic_file, find_files, read_lines
@@ -25,25 +25,32 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-# %% ../../nbs/library/entities/files.ipynb #3bff8740
+# %% ../../nbs/library/entities/files.ipynb #30600bf3
+def _record_doc(record: dict[str, Any], nlp: Language) -> Doc:
+    doc, spans = nlp.make_doc(record["text"]), []
+    keys = [key for key in ("entities", "spans", "label", "labels") if key in record]
+    for entry in record[keys[0]] if keys else []:
+        start, end, label = (entry["start"], entry["end"], entry["label"]) if isinstance(entry, dict) else entry
+        span = doc.char_span(start, end, label)
+        if span is None:
+            raise ValueError(f"the offsets {start}-{end} ({doc.text[start:end]!r}) miss a token's edge")
+        spans.append(span)
+    if len({token.i for span in spans for token in span}) < sum(map(len, spans)):
+        raise ValueError("two entities overlap")
+    doc.ents = spans
+    return doc
+
+
 def _read_offsets(file: InputFile, nlp: Language, encoding: str | None) -> Iterator[Doc]:
     for number, record in json_records(read_lines(file, encoding, compose=False), file):
         try:
-            doc, spans = nlp.make_doc(record["text"]), []
-            for entry in next((record[key] for key in ("entities", "spans", "label", "labels") if key in record), []):
-                start, end, label = (entry["start"], entry["end"], entry["label"]) if isinstance(entry, dict) else entry
-                if (span := doc.char_span(start, end, label)) is None:
-                    raise ValueError(f"the offsets {start}-{end} ({doc.text[start:end]!r}) miss a token's edge")
-                spans.append(span)
-            if len({token.i for span in spans for token in span}) < sum(map(len, spans)):
-                raise ValueError("two entities overlap")
+            doc = _record_doc(record, nlp)
         except (KeyError, TypeError, ValueError) as error:
             cause = error if isinstance(error, ValueError) else 'it needs "text", and "entities" as [start, end, label]'
             raise ValueError(f"{file}, line {number}: {cause}.") from None
-        doc.ents = spans
         yield doc
 
-
+# %% ../../nbs/library/entities/files.ipynb #14710a42
 _TAG = re.compile(r"O|[BIELSU]-.+")
 
 
@@ -66,7 +73,7 @@ def _read_conll(file: InputFile, nlp: Language, encoding: str | None) -> Iterato
             yield Doc(nlp.vocab, words, ents=tags)
             words, tags = [], []
 
-
+# %% ../../nbs/library/entities/files.ipynb #42afad3a
 def _read_docbin(file: InputFile, nlp: Language, encoding: str | None) -> Iterator[Doc]:
     from spacy.tokens import DocBin
 

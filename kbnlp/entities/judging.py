@@ -66,8 +66,8 @@ class Judge:
         scores = (found.features @ self.weights)[np.arange(len(found.label)), found.label]
         return 1 / (1 + np.exp(-scores.clip(-30, 30)))
 
-    def mentions(self, reading: Reading) -> list[list[Mention]]:
-        """The terms in each text."""
+    def _guesses(self, reading: Reading) -> list[list[Mention]]:
+        """Each text's candidates that pass the threshold, the likeliest first."""
         found, starts = reading.candidates, reading.batch.starts
         chances = self.chances(found)
         likely = np.flatnonzero(chances > self.threshold)
@@ -79,14 +79,15 @@ class Judge:
         )
         for (text, first, stop, label), chance in zip(rows.tolist(), chances[likely].tolist(), strict=True):
             guesses[text].append(Mention(first, stop, self.evidence.labels[label], listed=False, chance=chance))
+        return guesses
+
+    def mentions(self, reading: Reading) -> list[list[Mention]]:
+        """The terms in each text."""
         results = []
-        for pieces, listed, guessed in zip(reading.texts, reading.listed, guesses, strict=True):
-            known = {each[:2]: each for each in listed}
-            results.append(
-                with_abbreviations(
-                    pieces, without_overlaps([*(known.get(each[:2], each) for each in guessed), *listed])
-                )
-            )
+        for pieces, listed, guessed in zip(reading.texts, reading.listed, self._guesses(reading), strict=True):
+            known = {(each.first, each.stop): each for each in listed}
+            chosen = [known.get((each.first, each.stop), each) for each in guessed]
+            results.append(with_abbreviations(pieces, without_overlaps([*chosen, *listed])))
         return results
 
 # %% ../../nbs/library/entities/judging.ipynb #d2c70bb0
@@ -98,13 +99,8 @@ def truth_of(reading: Reading, gold: Sequence[Sequence[tuple[int, int, str]]], l
             first, stop = np.searchsorted(pieces.edges[:-1:2], [begin, end])
             right.add((start + first, start + stop, label))
     found = reading.candidates
-    return np.array(
-        [
-            (first, stop, labels[label]) in right
-            for first, stop, label in zip(found.first.tolist(), found.stop.tolist(), found.label, strict=True)
-        ],
-        bool,
-    )
+    runs = zip(found.first.tolist(), found.stop.tolist(), found.label, strict=True)
+    return np.array([(first, stop, labels[label]) in right for first, stop, label in runs], bool)
 
 
 def fit_weights(

@@ -34,24 +34,35 @@ class Labelled(NamedTuple):
     entities: list[Offsets]
 
 
+def _term_across(spans: list[Offsets], place: int) -> Offsets | None:
+    """The term that a cut at this place would go through."""
+    index = bisect_left(spans, (place,)) - 1
+    return spans[index] if index >= 0 and spans[index][1] > place else None
+
+
+def _chunk_end(text: str, spans: list[Offsets], start: int, chunk: int) -> int:
+    """The last space that is in no term. A term that is longer than a chunk gets a longer one."""
+    limit = start + chunk
+    if limit >= len(text):
+        return len(text)
+    cut = text.rfind(" ", start + 1, limit + 1)
+    while cut > start and (term := _term_across(spans, cut)):
+        cut = text.rfind(" ", start + 1, term[0])
+    if cut > start:
+        return cut
+    term = _term_across(spans, limit)
+    return term[1] if term else limit
+
+# %% ../../nbs/library/entities/labels.ipynb #deb72eaf
 def _cuts(text: str, spans: list[Offsets], chunk: int | None) -> Iterator[int]:
-    """Where each part ends. A term that is longer than a chunk gets a longer one."""
-    starts, end = [span[0] for span in spans], 0
-    sentence_ends = iter([span.end for span in sentence_spans(text)] if chunk is None else [])
-
-    def term_at(place: int) -> Offsets | None:
-        return spans[index] if (index := bisect_left(starts, place) - 1) >= 0 and spans[index][1] > place else None
-
+    """Where each part ends."""
+    if chunk is None:
+        yield from (sentence.end for sentence in sentence_spans(text) if not _term_across(spans, sentence.end))
+        yield len(text)
+        return
+    end = 0
     while end < len(text):
-        if chunk is None:
-            end = next((place for place in sentence_ends if not term_at(place)), len(text))
-        elif end + chunk >= len(text):
-            end = len(text)
-        else:
-            cut = text.rfind(" ", end + 1, end + chunk + 1)
-            while cut > end and (term := term_at(cut)):
-                cut = text.rfind(" ", end + 1, term[0])
-            end = cut if cut > end else term[1] if (term := term_at(end + chunk)) else end + chunk
+        end = _chunk_end(text, spans, end, chunk)
         yield end
 
 
@@ -85,12 +96,16 @@ def blank_english() -> Any:
 def token_span(doc: Doc, start: int, end: int, label: str, id: str = "") -> Span | None:
     """The tokens that hold these characters and no other letter or digit."""
     span = doc.char_span(start, end, label, span_id=id)
-    if span is None and (span := doc.char_span(start, end, label, span_id=id, alignment_mode="expand")) is not None:
-        spare = span.text[: start - span.start_char] + span.text[end - span.start_char :]
-        return None if any(map(str.isalnum, re.sub(r"\[[\d\[\]]+", "", spare))) else span
-    return span
+    if span is not None:
+        return span
+    span = doc.char_span(start, end, label, span_id=id, alignment_mode="expand")
+    if span is None:
+        return None
+    spare = span.text[: start - span.start_char] + span.text[end - span.start_char :]
+    without_citations = re.sub(r"\[[\d\[\]]+", "", spare)
+    return None if any(map(str.isalnum, without_citations)) else span
 
-
+# %% ../../nbs/library/entities/labels.ipynb #9b7995f5
 def to_docs(examples: Iterable[Labelled | Doc], nlp: Any = None) -> Iterator[Doc]:
     """Labelled texts as `Doc`s with entities, tokenized by `nlp` or else as English."""
     import spacy
@@ -102,9 +117,8 @@ def to_docs(examples: Iterable[Labelled | Doc], nlp: Any = None) -> Iterator[Doc
             continue
         doc, text = nlp.make_doc(example[0]), example[0]
         for start, end, _ in example[1]:
-            if not 0 <= start < end <= len(text) or any(
-                re.fullmatch("[A-Za-z]{2}", text[edge - 1 : edge + 1]) for edge in (start, end)
-            ):
+            cuts_a_word = any(re.fullmatch("[A-Za-z]{2}", text[edge - 1 : edge + 1]) for edge in (start, end))
+            if cuts_a_word or not 0 <= start < end <= len(text):
                 raise ValueError(
                     f"Example {number}: the offsets {start}-{end} ({text[start:end]!r}) miss a token's edge."
                 )

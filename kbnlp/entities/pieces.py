@@ -26,13 +26,13 @@ class _Keys(dict[str, str]):
     def __missing__(self, piece: str) -> str:
         if len(self) > 500_000:
             self.clear()
-        self[piece] = key = unicodedata.normalize("NFC", piece.lower().replace("’", "'"))
-        return key
+        self[piece] = unicodedata.normalize("NFC", piece.lower().replace("’", "'"))
+        return self[piece]
 
 
 _KEYS = _Keys()
 
-
+# %% ../../nbs/library/entities/pieces.ipynb #3668024d
 class Pieces:
     """A text's pieces as `words`, and in lower case as `keys`. Piece i runs from `edges[2i]` to `edges[2i + 1]`."""
 
@@ -45,17 +45,23 @@ class Pieces:
         """Where the pieces from `first` up to `stop` start and end in the text."""
         return self.edges[2 * first], self.edges[2 * stop - 1]
 
-# %% ../../nbs/library/entities/pieces.ipynb #c67bbd70
+# %% ../../nbs/library/entities/pieces.ipynb #0a79f964
+def _passage_end(text: str, start: int, size: int) -> int:
+    limit, halfway = start + size, start + size // 2
+    if limit >= len(text):
+        return len(text)
+    for mark in ("\n\n", ". ", "\n", " "):
+        place = text.rfind(mark, halfway, limit)
+        if place >= 0:
+            return place + len(mark)
+    return limit
+
+
 def passages(text: str, size: int = 50_000) -> Iterator[tuple[int, str]]:
     """Parts of at most `size` characters that add up to `text`, each with its offset."""
     start = 0
     while start < len(text):
-        cuts = (text.rfind(mark, start + size // 2, start + size) + len(mark) for mark in ("\n\n", ". ", "\n", " "))
-        end = (
-            next((cut for cut in cuts if cut > start + size // 2), start + size)
-            if start + size < len(text)
-            else len(text)
-        )
+        end = _passage_end(text, start, size)
         yield start, text[start:end]
         start = end
 

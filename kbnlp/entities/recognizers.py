@@ -12,7 +12,6 @@ __all__ = ['load_pipeline', 'has_pipeline', 'match_terms', 'read_docs', 'unlabel
 import os
 from collections import Counter
 from collections.abc import Iterable
-from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -53,7 +52,7 @@ def has_pipeline(name: str) -> bool:
 
     return bool(name) and (spacy.util.is_package(name) or Path(name, "config.cfg").exists())
 
-
+# %% ../../nbs/library/entities/recognizers.ipynb #c39b34f0
 def _extend(base: Language | Source | None) -> tuple[Language, TermFinder]:
     """A pipeline with an empty finder at its end. A pipeline that was passed in is left as it was."""
     import spacy
@@ -62,10 +61,9 @@ def _extend(base: Language | Source | None) -> tuple[Language, TermFinder]:
 
     nlp = load_pipeline(base)
     if nlp is base:
-        source, nlp = (
-            nlp,
-            spacy.blank(str(nlp.lang), vocab=nlp.vocab, config={"nlp": {"tokenizer": nlp.config["nlp"]["tokenizer"]}}),
-        )
+        source = nlp
+        config = {"nlp": {"tokenizer": source.config["nlp"]["tokenizer"]}}
+        nlp = spacy.blank(str(source.lang), vocab=source.vocab, config=config)
         nlp.tokenizer = source.tokenizer
         for name in source.pipe_names:
             nlp.add_pipe(name, source=source)
@@ -84,13 +82,9 @@ def match_terms(terms: Terms | TermMatcher, base: Language | Source | None = Non
 # %% ../../nbs/library/entities/recognizers.ipynb #070cd2fd
 def read_docs(evidence: Evidence, nlp: Language, docs: list[Doc]) -> Reading:
     """The candidates in some docs, with tags if `nlp` has a tagger. The docs are not changed."""
-    texts, copies = (
-        [Pieces(doc.text) for doc in docs],
-        nlp.pipe(
-            map(unlabelled, docs, repeat(nlp)),
-            disable=[name for name in nlp.pipe_names if name.startswith((FACTORY, "ner", "parser"))],
-        ),
-    )
+    texts = [Pieces(doc.text) for doc in docs]
+    needless = [name for name in nlp.pipe_names if name.startswith((FACTORY, "ner", "parser"))]
+    copies = nlp.pipe((unlabelled(doc, nlp) for doc in docs), disable=needless)
     return Reading.of(evidence, texts, list(map(piece_tags, copies, texts)))
 
 
@@ -99,6 +93,13 @@ def unlabelled(doc: Doc, nlp: Language) -> Doc:
     from spacy.tokens import Doc
 
     return Doc(nlp.vocab, [token.text for token in doc], [bool(token.whitespace_) for token in doc])
+
+# %% ../../nbs/library/entities/recognizers.ipynb #eba54900
+def _mostly_right(named: list[Term], texts: Iterable[Pieces]) -> list[Term]:
+    matcher = TermMatcher([term._replace(id=term.text.lower()) for term in named])
+    marked = Counter(term.text.lower() for term in named)
+    seen = Counter(mention.id for pieces in texts for mention in matcher.find(pieces))
+    return [term for term in dict.fromkeys(named) if 2 * marked[term.text.lower()] > seen[term.text.lower()]]
 
 
 def _learn_from_gold(judge: Judge, nlp: Language, gold: list[Doc]) -> Judge:
@@ -112,23 +113,12 @@ def _learn_from_gold(judge: Judge, nlp: Language, gold: list[Doc]) -> Judge:
     ]
     for label in {evidence.labels.index(term.label) for term in named}:
         own = found.label == label
-        weights[:, [label]] = fit_weights(
-            found.features[own], np.ones((own.sum(), 1), np.float32), truth[own], weights[:, [label]], pull=8
-        )
-    # A gold term joins the list unless it mostly occurs in those sentences without being one.
-    trial, times = (
-        TermMatcher([term._replace(id=term.text.lower()) for term in named]),
-        Counter(term.text.lower() for term in named),
-    )
-    seen = Counter(mention.id for pieces in reading.texts for mention in trial.find(pieces))
-    added = [term for term in dict.fromkeys(named) if 2 * times[term.text.lower()] > seen[term.text.lower()]]
-    return Judge(
-        Evidence(evidence.settings | {"terms": [*evidence.settings["terms"], *added]}, evidence.arrays),
-        weights,
-        judge.threshold,
-    )
+        scales = np.ones((own.sum(), 1), np.float32)
+        weights[:, [label]] = fit_weights(found.features[own], scales, truth[own], weights[:, [label]], pull=8)
+    terms = [*evidence.settings["terms"], *_mostly_right(named, reading.texts)]
+    return Judge(Evidence(evidence.settings | {"terms": terms}, evidence.arrays), weights, judge.threshold)
 
-
+# %% ../../nbs/library/entities/recognizers.ipynb #8d40b337
 def train_recognizer(
     terms: Terms | TermMatcher,
     corpus: CorpusLike,

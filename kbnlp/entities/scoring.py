@@ -41,6 +41,11 @@ def _f1(right: np.ndarray, found: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return 200 * right / np.maximum(found + wanted, 1)
 
 
+def _is_listed(text: str, matcher: TermMatcher) -> bool:
+    pieces = Pieces(text)
+    return any(mention.first == 0 and mention.stop == len(pieces.keys) for mention in matcher.find(pieces))
+
+# %% ../../nbs/library/entities/scoring.ipynb #aa189dcb
 def score_entities(
     nlp: Language, gold: Sequence[Doc], labels: Iterable[str], matcher: TermMatcher | None = None
 ) -> dict[str, float]:
@@ -49,17 +54,14 @@ def score_entities(
     for truth, guess in zip(gold, nlp.pipe(map(unlabelled, gold, repeat(nlp))), strict=True):
         wanted, found = ({span for span in offsets_of(doc) if span[2] in labels} for doc in (truth, guess))
         counts.append((len(wanted & found), len(found), len(wanted)))
-        for start, end, label in wanted if matcher else ():
-            pieces = Pieces(truth.text[start:end])
-            if matcher and (0, len(pieces.keys)) not in [each[:2] for each in matcher.find(pieces)]:
+        for start, end, label in wanted:
+            if matcher and not _is_listed(truth.text[start:end], matcher):
                 unlisted.append((start, end, label) in found)
     table = np.array(counts).reshape(-1, 3)
     right, found_count, wanted_count = table.sum(axis=0)
-    low, high = (
-        percentile_interval(bootstrap(lambda drawn: _f1(*table[drawn].sum(axis=1).T), len(table), 300))
-        if counts
-        else (np.nan, np.nan)
-    )
+    low, high = np.nan, np.nan
+    if counts:
+        low, high = percentile_interval(bootstrap(lambda drawn: _f1(*table[drawn].sum(axis=1).T), len(table), 300))
     figures = {"precision": 100 * right / max(found_count, 1), "recall": 100 * right / max(wanted_count, 1)}
     figures |= {"F1": float(_f1(right, found_count, wanted_count)), "low": low, "high": high}
     return figures | {"unlisted recall": 100 * float(np.mean(unlisted)) if unlisted else np.nan}

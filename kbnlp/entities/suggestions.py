@@ -51,7 +51,7 @@ def rank_new_terms(found: pd.DataFrame, corpus: CorpusLike) -> pd.DataFrame:
         ["term", "label", "mentions", "score"]
     ]
 
-
+# %% ../../nbs/library/entities/suggestions.ipynb #3c5a30b6
 def suggest_terms(nlp: Language, corpus: CorpusLike, count: int | None = 100) -> pd.DataFrame:
     """The terms that a recognizer finds in `corpus` and its list lacks, the surest first."""
     finder = nlp.pipeline[-1][1] if nlp.pipeline else None
@@ -60,9 +60,8 @@ def suggest_terms(nlp: Language, corpus: CorpusLike, count: int | None = 100) ->
     documents, rows = read_corpus(corpus), []
     for batch in batches(_passages(documents), lambda pieces: len(pieces.keys)):
         for pieces, mentions in zip(batch, finder.find(batch), strict=True):
-            rows += [
-                (pieces.text[slice(*pieces.offsets(each.first, each.stop))], each.label, each.chance)
-                for each in mentions
-                if not each.listed
-            ]
+            for mention in mentions:
+                if not mention.listed:
+                    start, end = pieces.offsets(mention.first, mention.stop)
+                    rows.append((pieces.text[start:end], mention.label, mention.chance))
     return rank_new_terms(pd.DataFrame(rows, columns=["text", "label", "score"]), documents)[:count]

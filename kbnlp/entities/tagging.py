@@ -21,7 +21,7 @@ import pandas as pd
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
 from ..display.pages import html_page
-from .components import FACTORY
+from .components import belief_key
 from .pieces import passages
 from ..io import Source, atomic_file, write_table, write_text
 
@@ -33,39 +33,42 @@ Record = dict[str, Any]
 
 # %% ../../nbs/library/entities/tagging.ipynb #d632f21b
 def _tokens(doc: Doc, offset: int, before: int) -> Iterator[Record]:
-    has = {name: doc.has_annotation(name) for name in ("POS", "TAG", "DEP")}
+    """The tokens of a passage that starts at character `offset`, after `before` tokens."""
+    has_pos, has_tag, has_dep = map(doc.has_annotation, ("POS", "TAG", "DEP"))
     for token in doc:
-        fields = {"pos": token.pos_} if has["POS"] else {}
-        fields |= {"tag": token.tag_} if has["TAG"] else {}
-        links = {"dep": token.dep_, "head": before + token.head.i} if has["DEP"] else {}
-        yield {
-            "start": offset + token.idx,
-            "end": offset + token.idx + len(token),
-            "text": token.text,
-            **fields,
-            **links,
-        }
+        record: Record = {"start": offset + token.idx, "end": offset + token.idx + len(token), "text": token.text}
+        if has_pos:
+            record["pos"] = token.pos_
+        if has_tag:
+            record["tag"] = token.tag_
+        if has_dep:
+            record |= {"dep": token.dep_, "head": before + token.head.i}
+        yield record
+
+
+def _entities(doc: Doc, offset: int) -> Iterator[Record]:
+    for entity in doc.ents:
+        record: Record = {"start": offset + entity.start_char, "end": offset + entity.end_char, "text": entity.text}
+        record |= {"label": entity.label_, "id": entity.id_}
+        if belief_key(entity.start_char) in doc.user_data:
+            record["score"] = doc.user_data[belief_key(entity.start_char)]
+        yield record
+
+# %% ../../nbs/library/entities/tagging.ipynb #03c7f9e8
+def _parts(corpus: CorpusLike) -> Iterator[tuple[str, tuple[int, Any, int]]]:
+    """Each passage, with its document's number, its document and its offset. An empty document has one too."""
+    for number, document in enumerate(tracked(read_corpus(corpus), "Tagging", "documents")):
+        for offset, text in list(passages(document.text, 10_000)) or [(0, "")]:
+            yield text, (number, document, offset)
 
 
 def tag_documents(nlp: Language, corpus: CorpusLike) -> Iterator[Record]:
     """For each document: its `id`, `text` and `entities`, and its `tokens` if the pipeline tags or parses."""
-    documents = enumerate(tracked(read_corpus(corpus), "Tagging", "documents"))
-    parts = (
-        (text, (number, document, offset))
-        for number, document in documents
-        for offset, text in list(passages(document.text, 10_000)) or [(0, "")]
-    )
-    for (number, document), done in groupby(
-        nlp.pipe(parts, as_tuples=True, batch_size=16), key=lambda part: part[1][:2]
-    ):
+    tagged = nlp.pipe(_parts(corpus), as_tuples=True, batch_size=16)
+    for (number, document), parts in groupby(tagged, key=lambda part: part[1][:2]):
         record: Record = {"id": document.id or str(number), "text": document.text, "entities": []}
-        for doc, (_, _, offset) in done:
-            for each in doc.ents:
-                entity = {"start": offset + each.start_char, "end": offset + each.end_char, "text": each.text}
-                belief = (
-                    {"score": doc.user_data[key]} if (key := f"{FACTORY} {each.start_char}") in doc.user_data else {}
-                )
-                record["entities"].append(entity | {"label": each.label_, "id": each.id_} | belief)
+        for doc, (_, _, offset) in parts:
+            record["entities"] += _entities(doc, offset)
             if len(doc) and any(map(doc.has_annotation, ("POS", "TAG", "DEP"))):
                 tokens = record.setdefault("tokens", [])
                 tokens += _tokens(doc, offset, len(tokens))
@@ -76,14 +79,12 @@ def entities_html(records: Iterable[Record]) -> str:
     """HTML that shows tagged documents."""
     from spacy import displacy
 
-    pages = [
-        {
-            "text": r["text"],
-            "ents": [{"start": e["start"], "end": e["end"], "label": escape(e["label"])} for e in r["entities"]],
-            "title": escape(r["id"]) if r["id"] else None,
-        }
-        for r in records
-    ]
+    pages = []
+    for record in records:
+        spans = [
+            {"start": each["start"], "end": each["end"], "label": escape(each["label"])} for each in record["entities"]
+        ]
+        pages.append({"text": record["text"], "ents": spans, "title": escape(record["id"]) if record["id"] else None})
     labels = sorted({entity["label"].upper() for page in pages for entity in page["ents"]})
     colours = dict(zip(labels, cycle(["#c9e6ff", "#ffe9a8", "#c8f0d0", "#ffc9b0", "#e6d4f5"])))
     return displacy.render(pages, "ent", manual=True, jupyter=False, options={"colors": colours})

@@ -6,8 +6,8 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Terms', 'Term', 'Mention', 'list_terms', 'labelled_terms', 'other_numbers', 'TermMatcher', 'without_overlaps',
-           'with_abbreviations', 'with_names_as_ids', 'spellings', 'make_matcher']
+__all__ = ['Terms', 'Term', 'Mention', 'list_terms', 'labelled_terms', 'other_numbers', 'spellings', 'with_names_as_ids',
+           'without_overlaps', 'with_abbreviations', 'TermMatcher', 'make_matcher']
 
 # %% ../../nbs/library/entities/terms.ipynb #676b939b
 import os
@@ -54,9 +54,16 @@ def _file_terms(source: Source, label: str | None, encoding: str | None) -> Iter
         yield from (Term(text, label or "TERM") for text in read_terms(source, encoding))
     else:
         for row in table.to_dict("records"):
-            yield Term(row["term"], label or row.get("label") or "TERM", row.get("id", ""))
+            if row["term"].strip():
+                yield Term(row["term"], label or row.get("label") or "TERM", row.get("id", ""))
 
 
+def _synonyms(by_id: Mapping[Any, Any], label: str) -> Iterator[Term]:
+    for id, texts in by_id.items():
+        for text in read_terms([texts] if isinstance(texts, str) else texts):
+            yield Term(text, label, str(id))
+
+# %% ../../nbs/library/entities/terms.ipynb #f83dd7ed
 def list_terms(terms: Terms, encoding: str | None = None) -> list[Term]:
     """Every term, with its label and id."""
     if isinstance(terms, str | os.PathLike):
@@ -70,25 +77,20 @@ def list_terms(terms: Terms, encoding: str | None = None) -> list[Term]:
         if isinstance(entries, str | os.PathLike):
             found += _file_terms(entries, label, encoding)
         elif isinstance(entries, Mapping):
-            found += [
-                Term(text, label, str(id))
-                for id, texts in entries.items()
-                for text in read_terms([texts] if isinstance(texts, str) else texts)
-            ]
+            found += _synonyms(entries, label)
         else:
             found += [Term(text, label) for text in read_terms(entries)]
     return found
 
-
+# %% ../../nbs/library/entities/terms.ipynb #6187047b
 def labelled_terms(lists: Sequence[Source], labels: Sequence[str], encoding: str | None = None) -> list[Term]:
     """The terms of one list for each label, or of tables that have their own labels."""
     if not lists or (labels and len(labels) != len(lists)):
         raise ValueError("Give one label for each list of terms.")
-    return [
-        term
-        for source, label in zip(lists, labels or [""] * len(lists), strict=True)
-        for term in _file_terms(source, label, encoding)
-    ]
+    terms: list[Term] = []
+    for source, label in zip(lists, labels or [""] * len(lists), strict=True):
+        terms += _file_terms(source, label, encoding)
+    return terms
 
 # %% ../../nbs/library/entities/terms.ipynb #7f7df61a
 _PLURALS = [
@@ -107,10 +109,67 @@ _SINGULARS = [("ies", "y"), ("(?<=[oy]s)es", "is"), ("(?<=ss|ch|sh|.x)es", ""), 
 
 def other_numbers(word: str, name: bool = False) -> list[str]:
     """The plurals or singulars that a lower-case word might have."""
-    rules = _PLURALS + (_SINGULARS if len(word) > 3 and not name else [])
-    return [
-        word[: end.start()] + new for old, new in rules if len(word) > 2 and (end := re.search(f"(?:{old})$", word))
+    if len(word) <= 2:
+        return []
+    rules = _PLURALS + _SINGULARS if len(word) > 3 and not name else _PLURALS
+    endings = ((re.search(f"(?:{old})$", word), new) for old, new in rules)
+    return [word[: ending.start()] + new for ending, new in endings if ending]
+
+# %% ../../nbs/library/entities/terms.ipynb #fa68c93b
+def spellings(text: str) -> list[str]:
+    """A term without case, spaces or hyphens, and the same in its other number."""
+    *first, last = Pieces(text).keys or [""]
+    return ["".join([*first, each]) for each in (last, *other_numbers(last, name=text.isupper()))]
+
+
+def with_names_as_ids(terms: Iterable[Term]) -> list[Term]:
+    """The terms, each with the first of its synonyms as its id. Spellings and plurals of one term are synonyms too."""
+    names: dict[tuple[str, str], str] = {}
+    named = []
+    for term in terms:
+        by_spelling = [(term.label, spelling) for spelling in spellings(term.text)]
+        by_id = [(term.label, f"id {term.id}")] if term.id else []
+        earlier = [names[key] for key in by_id or by_spelling if key in names]
+        name = earlier[0] if earlier else " ".join(term.text.split())
+        for key in by_spelling + by_id:
+            names.setdefault(key, name)
+        named.append(term._replace(id=name))
+    return named
+
+# %% ../../nbs/library/entities/terms.ipynb #a3c23c9e
+def without_overlaps(mentions: Iterable[Mention]) -> list[Mention]:
+    """In the order of the text, the mentions that overlap none that was given earlier."""
+    taken: set[int] = set()
+    kept = []
+    for mention in mentions:
+        places = range(mention.first, mention.stop)
+        if taken.isdisjoint(places):
+            taken.update(places)
+            kept.append(mention)
+    return sorted(kept)
+
+
+def with_abbreviations(pieces: Pieces, mentions: list[Mention]) -> list[Mention]:
+    """The mentions, and every use of an abbreviation that is defined for one of them."""
+    defined = {}
+    for mention in mentions:
+        if short := defined_abbreviation(pieces, mention.first, mention.stop):
+            defined[short.removesuffix("s")] = mention
+    if not defined:
+        return mentions
+    defined |= {f"{short}s": each for short, each in defined.items()}
+    uses = [
+        defined[word]._replace(first=place, stop=place + 1)
+        for place, word in enumerate(pieces.words)
+        if word in defined
     ]
+    return without_overlaps([*mentions, *uses])
+
+# %% ../../nbs/library/entities/terms.ipynb #3a4d7367
+def _everyday_acronyms(terms: list[Term], language: str) -> set[str]:
+    acronyms = [term.text for term in terms if term.text.isupper() and term.text.isalpha() and len(term.text) < 6]
+    everyday = general_frequencies(map(str.lower, acronyms), language, "small") > 5e-6
+    return {text for text, common in zip(acronyms, everyday, strict=True) if common}
 
 # %% ../../nbs/library/entities/terms.ipynb #55caa1a0
 class TermMatcher:
@@ -120,19 +179,17 @@ class TermMatcher:
         self.terms = [term for term in terms if any(map(str.isalnum, term.text))]
         self.conflicts: dict[str, list[str]] = {}
         self._trie: dict[Any, Any] = {}
-        acronyms = [
-            term.text for term in self.terms if term.text.isupper() and term.text.isalpha() and len(term.text) < 6
-        ]
-        everyday = general_frequencies(map(str.lower, acronyms), language, "small") > 5e-6
-        self._capitals = {text for text, common in zip(acronyms, everyday, strict=True) if common}
+        self._capitals = _everyday_acronyms(self.terms, language)
         keyed = [(term, Pieces(term.text).keys) for term in self.terms]
         for term, keys in keyed:
-            if (kept := self._enter(keys, term)).label != term.label:
-                self.conflicts[kept.text] = list(
-                    dict.fromkeys([*self.conflicts.get(kept.text, [kept.label]), term.label])
-                )
-        for term, keys in keyed:
-            for last in other_numbers(keys[-1], name=term.text.isupper() or (len(keys) == 1 and term.text.istitle())):
+            kept = self._enter(keys, term)
+            if kept.label != term.label:
+                labels = self.conflicts.setdefault(kept.text, [kept.label])
+                if term.label not in labels:
+                    labels.append(term.label)
+        for term, keys in keyed:  # Other numbers go in last, so that they displace no listed term.
+            is_name = term.text.isupper() or (len(keys) == 1 and term.text.istitle())
+            for last in other_numbers(keys[-1], is_name):
                 self._enter([*keys[:-1], last], term)
 
     def _enter(self, keys: list[str], term: Term) -> Term:
@@ -146,70 +203,20 @@ class TermMatcher:
         for first in [place for place, key in enumerate(keys) if key in root]:
             node, stop = root[keys[first]], first + 1
             while node:
-                in_capitals = node.get(True)
-                if (
-                    term := in_capitals
-                    if in_capitals and pieces.words[first].startswith(in_capitals.text)
-                    else node.get(False)
-                ):
+                term = node.get(True)
+                if not term or not pieces.words[first].startswith(term.text):
+                    term = node.get(False)
+                if term:
                     yield Mention(first, stop, term.label, term.id)
-                node, stop = stop < len(keys) and node.get(keys[stop]), stop + 1
+                node = node.get(keys[stop]) if stop < len(keys) else None
+                stop += 1
 
     def find(self, pieces: Pieces) -> list[Mention]:
         """The listed terms and their abbreviations, in order and without overlaps."""
-        return with_abbreviations(
-            pieces, without_overlaps(sorted(self._candidates(pieces), key=lambda m: m.first - m.stop))
-        )
+        longest_first = sorted(self._candidates(pieces), key=lambda mention: mention.first - mention.stop)
+        return with_abbreviations(pieces, without_overlaps(longest_first))
 
-
-def without_overlaps(mentions: Iterable[Mention]) -> list[Mention]:
-    """In the order of the text, the mentions that overlap none that was given earlier."""
-    taken: set[int] = set()
-    kept = []
-    for mention in mentions:
-        if taken.isdisjoint(places := range(mention.first, mention.stop)):
-            taken.update(places)
-            kept.append(mention)
-    return sorted(kept)
-
-
-def with_abbreviations(pieces: Pieces, mentions: list[Mention]) -> list[Mention]:
-    """The mentions, and every use of an abbreviation that is defined for one of them."""
-    defined = {
-        short.removesuffix("s"): each
-        for each in mentions
-        if (short := defined_abbreviation(pieces, each.first, each.stop))
-    }
-    if not defined:
-        return mentions
-    defined |= {f"{short}s": each for short, each in defined.items()}
-    uses = [
-        defined[word]._replace(first=place, stop=place + 1)
-        for place, word in enumerate(pieces.words)
-        if word in defined
-    ]
-    return without_overlaps([*mentions, *uses])
-
-
-def with_names_as_ids(terms: Iterable[Term]) -> list[Term]:
-    """The terms, each with the first of its synonyms as its id. Spellings and plurals of one term are synonyms too."""
-    firsts: dict[tuple[str, str], str] = {}
-    named = []
-    for term in terms:
-        keys = [(term.label, key) for key in (*spellings(term.text), *[f"id {term.id}"] * bool(term.id))]
-        own = keys[-1:] if term.id else keys
-        name = next((firsts[key] for key in own if key in firsts), " ".join(term.text.split()))
-        firsts |= {key: name for key in keys if key not in firsts}
-        named.append(term._replace(id=name))
-    return named
-
-
-def spellings(text: str) -> list[str]:
-    """A term without case, spaces or hyphens, and the same in its other number."""
-    *first, last = Pieces(text).keys or [""]
-    return ["".join([*first, each]) for each in (last, *other_numbers(last, name=text.isupper()))]
-
-
+# %% ../../nbs/library/entities/terms.ipynb #f4901040
 def make_matcher(terms: Terms | TermMatcher, language: str = "en") -> TermMatcher:
     """A matcher for a user's terms, with a warning about any that have two labels."""
     matcher = terms if isinstance(terms, TermMatcher) else TermMatcher(list_terms(terms), language)

@@ -33,7 +33,7 @@ def _sample_chunks(chunks: list[Labelled], empty: float, limit: int, draw: rando
     full = draw.sample(full, min(len(full), max(1, round(limit * (1 - empty)))))
     return full + draw.sample(bare, min(len(bare), round(len(full) * empty / (1 - empty))))
 
-
+# %% ../../nbs/library/entities/updating.ipynb #64a0ecf7
 def update_ner(
     terms: Terms | TermMatcher,
     corpus: CorpusLike,
