@@ -3,9 +3,10 @@ import re
 import pandas as pd
 import pytest
 from distributed import LocalCluster
+from gensim.models import KeyedVectors
 
 from kbnlp.entities import match_terms, tag_documents, train_recognizer
-from kbnlp.entities.terms import Term, with_names_as_ids
+from kbnlp.entities.terms import Term, list_terms, with_names_as_ids
 from kbnlp.io import read_table, read_text, write_table
 from kbnlp.lab.cluster import tag_on_cluster
 from kbnlp.names import (
@@ -96,3 +97,62 @@ def test_tagging_on_a_cluster_gives_the_same_records():
         records = list(tag_on_cluster(nlp, "samples/chemistry", cluster.scheduler_address))
     assert records == list(tag_documents(nlp, "samples/chemistry"))
     assert pd.DataFrame([each for record in records for each in record["entities"]])["score"].notna().any()
+
+
+def filed(terms, texts):
+    graph, terms = EntityGraph(None, None, "terms"), with_names_as_ids(terms)
+    return graph, file_mentions(graph, terms, collect_mentions(tag_documents(match_terms(terms), texts)), texts)
+
+
+def test_a_corpus_without_mentions_gives_empty_tables():
+    graph, mentions = filed([Term("tea", "DRINK")], ["Nothing here."])
+    assert summarize_mentions(mentions) == {}
+    assert summarize_mentions(filed([Term("tea", "DRINK")], ["I like tea."])[1][:0]) == {}
+    graph.relate(related_entities(mentions, KeyedVectors(2)))
+    graph.export("kb.html")
+    write_table(sample := audit_sample(graph.profiles()), "audit.csv")
+    assert sample.empty and audit_scores(sample, "audit.csv", set()).empty
+
+
+def test_a_row_without_a_term_is_passed_over(save):
+    terms = list_terms(save("terms.csv", "term,label,id\n,DRINK,1\ntea,DRINK,1\n"))
+    graph, _ = filed([*terms, Term(" ", "DRINK")], ["I like tea."])
+    assert graph.profiles()[["name", "mentions"]].to_numpy().tolist() == [["tea", 1]]
+
+
+def test_a_term_with_a_separate_accent_keeps_its_mentions():
+    _, mentions = filed([Term("cafe\u0301", "DRINK")], ["Un café noir."])
+    assert mentions["text"].tolist() == ["café"]
+
+
+def test_a_long_sentence_without_spaces_still_gives_context():
+    entity = {"start": 400, "end": 402, "text": "绿茶", "label": "DRINK", "id": "绿茶"}
+    mentions = collect_mentions([{"id": "0", "text": "很" * 400 + "绿茶" + "好" * 400, "entities": [entity]}])
+    assert mentions.loc[0, ["before", "after"]].tolist() == ["… " + "很" * 60, "好" * 200 + " …"]
+
+
+def test_an_audit_shows_a_label_with_a_slash_whole():
+    names = ["green tea", "black tea", "white tea", "herbal teas", "milk"]
+    graph, _ = filed([Term(name, "food/drink") for name in names], [", ".join(names)])
+    assert set(graph.entities()["class"]) == {"food/drink", "food/drink/tea"}
+    assert set(audit_sample(graph.profiles())["of"]) == {"food/drink"}
+
+
+def test_a_mention_is_not_shared_with_an_entity_that_has_its_name_as_an_alias():
+    terms = [Term("tea", "D", "1"), Term("chai", "D", "1"), Term("chai", "D", "2"), Term("masala", "D", "2")]
+    graph, mentions = filed(terms, ["I like masala."])
+    assert len(mentions) == 1
+    assert graph.profiles()[["name", "mentions"]].to_numpy().tolist() == [["chai", 1], ["tea", 0]]
+
+
+def test_mentions_of_a_numbered_document_are_replaced():
+    graph = EntityGraph(None, None)
+    graph.add(["tea"])
+    for _ in range(2):
+        graph.add_mentions(pd.DataFrame({"name": ["tea"], "document": 7, "start": 0, "end": 3, "text": "tea"}))
+    assert len(graph.mentions()) == 1
+
+
+def test_ids_replace_mentions_in_any_order():
+    mentions = pd.DataFrame({"number": 0, "start": [8, 0], "end": [14, 3], "id": ["e2", "e1"]})
+    assert next(with_ids_as_words(["Tea and coffee."], mentions)).split() == ["e1", "and", "e2", "."]

@@ -10,51 +10,50 @@ import hashlib
 
 import pandas as pd
 
+from ..entities.terms import spellings
 from ..io import Source, read_table
-from .exchange import NO, YES
+from .verdicts import NO, YES
 
-# %% ../../nbs/library/names/auditing.ipynb #dad9820e
+# %% ../../nbs/library/names/auditing.ipynb #e8057b9f
+def _labels(profiles: pd.DataFrame) -> dict[str, str]:
+    """The label of each class."""
+    labels = {}
+    for path, names in profiles["name"].groupby(profiles["class"].fillna("")):
+        parent, _, step = str(path).rpartition("/")
+        endings = {spelling for name in names for spelling in spellings(name.split()[-1].lower())}
+        is_last_word = parent and step == step.lower() and not endings.isdisjoint(spellings(step))
+        labels[str(path)] = parent if is_last_word else str(path)
+    return labels
+
+
 def audit_sample(profiles: pd.DataFrame, size: int = 200) -> pd.DataFrame:
     """Up to `size` of the entities that have mentions, and as many of their aliases, with a `verdict` to fill in."""
-    found = profiles[profiles["mentions"] > 0]
-    rows = [
-        ("entity", name, path.split("/")[0])
-        for name, path in zip(found["name"], found["class"].fillna(""), strict=True)
-    ]
-    rows += [
-        ("alias", alias, name)
-        for name, aliases in zip(found["name"], found["aliases"], strict=True)
-        for alias in aliases
-    ]
+    found, labels = profiles[profiles["mentions"] > 0], _labels(profiles)
+    rows = []
+    for name, path, aliases in zip(found["name"], found["class"].fillna(""), found["aliases"], strict=True):
+        rows.append(("entity", name, labels[path]))
+        rows += [("alias", alias, name) for alias in aliases]
     rows.sort(key=lambda row: hashlib.sha256("\n".join(row).encode()).digest())
-    return (
-        pd.DataFrame(rows, columns=["kind", "name", "of"])
-        .groupby("kind")
-        .head(size)
-        .sort_values("kind", ascending=False, kind="stable")
-        .assign(verdict="")
-    )
+    sample = pd.DataFrame(rows, columns=["kind", "name", "of"]).groupby("kind").head(size)
+    return sample.sort_values("kind", ascending=False, kind="stable").assign(verdict="")
+
+# %% ../../nbs/library/names/auditing.ipynb #d6b7dcbd
+def _precision(verdicts: pd.Series) -> tuple[int, int, float, float, float]:
+    from scipy.stats import binomtest
+
+    size, right = len(verdicts), int(verdicts.isin(YES).sum())
+    unjudged = size - int(verdicts.isin(YES | NO).sum())
+    interval = binomtest(right, size).proportion_ci(method="wilson")
+    return size, unjudged, 100 * right / size, 100 * interval.low, 100 * interval.high
 
 
 def audit_scores(sample: pd.DataFrame, verdicts: Source, listed: set[str]) -> pd.DataFrame:
     """Precision by a table of yes and no verdicts, with its 95% interval. Rows that it lacks count as wrong."""
-    from scipy.stats import binomtest
-
-    given = read_table(verdicts, ["kind", "name", "of", "verdict"]).drop_duplicates(["kind", "name", "of"])
-    judged = sample.drop(columns="verdict").merge(given, how="left")
-    verdict = judged["verdict"].fillna("").str.lower()
+    keys = ["kind", "name", "of"]
+    given = read_table(verdicts, [*keys, "verdict"]).drop_duplicates(keys)
+    judged = sample[keys].merge(given, how="left", on=keys)
+    verdict = judged["verdict"].fillna("").str.strip().str.lower()
     groups = {"entities": judged["kind"] == "entity", "aliases": judged["kind"] == "alias"}
     groups["entities that the list lacks"] = groups["entities"] & ~judged["name"].isin(listed)
-    rows = {}
-    for name, group in groups.items():
-        if size := int(group.sum()):
-            right = int(verdict[group].isin(YES).sum())
-            interval = binomtest(right, size).proportion_ci(method="wilson")
-            rows[name] = (
-                size,
-                int((~verdict[group].isin(YES | NO)).sum()),
-                100 * right / size,
-                100 * interval.low,
-                100 * interval.high,
-            )
+    rows = {name: _precision(verdict[group]) for name, group in groups.items() if group.any()}
     return pd.DataFrame(rows.values(), list(rows), ["sampled", "not judged", "precision", "low", "high"])

@@ -5,13 +5,15 @@
 # %% auto #0
 __all__ = ['graph_page']
 
-# %% ../../nbs/library/names/browsing.ipynb #a0138e4c
+# %% ../../nbs/library/names/browsing.ipynb #7d89fa01
+from collections import Counter
 from html import escape
 from typing import Any
 
 import pandas as pd
 
 from ..display.pages import html_page
+from .editing import lineage
 from .mentions import MentionedGraph
 
 # %% ../../nbs/library/names/browsing.ipynb #b1157931
@@ -36,47 +38,58 @@ box.oninput = classes.onchange = show;
 list.onclick = event => { if (event.target.hash) { box.value = classes.value = ""; show(); } };
 """
 
-# %% ../../nbs/library/names/browsing.ipynb #108a438b
-def _entry(entity: dict[str, Any], names: dict[str, str], places: pd.DataFrame | None) -> str:
-    counts = (f"{entity[name]:,} {name[: None if entity[name] != 1 else -1]}" for name in ("mentions", "documents"))
-    heading = f"<h2>{escape(entity['name'])}</h2> <small>{escape(entity['class'])} · {' in '.join(counts)}</small>"
-    links = ", ".join(f'<a href="#{escape(other)}">{escape(names[other])}</a>' for other in entity["related"])
-    where = (
-        "<br>".join(f"{escape(row.document)}, {row.start}–{row.end}" for row in places.itertuples())
-        if places is not None
-        else ""
-    )
-    parts = [
-        ("<p><small>Also</small> {}</p>", escape(", ".join(entity["aliases"]))),
-        ("<p>{}</p>", escape(entity["description"])),
-        ("<p><small>Related</small> {}</p>", links),
-    ]
-    parts.append(("<details><summary>First mention in each of its main documents</summary>{}</details>", where))
+# %% ../../nbs/library/names/browsing.ipynb #0a63245e
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def _entry(entity: dict[str, Any], names: dict[str, str], places: list[str]) -> str:
+    path = escape(entity["class"])
+    counts = f"{_counted(entity['mentions'], 'mention')} in {_counted(entity['documents'], 'document')}"
+    parts = [f"<h2>{escape(entity['name'])}</h2> <small>{path} · {counts}</small>"]
+    if entity["aliases"]:
+        parts.append(f"<p><small>Also</small> {escape(', '.join(entity['aliases']))}</p>")
+    if entity["description"]:
+        parts.append(f"<p>{escape(entity['description'])}</p>")
+    if entity["related"]:
+        links = ", ".join(f'<a href="#{escape(other)}">{escape(names[other])}</a>' for other in entity["related"])
+        parts.append(f"<p><small>Related</small> {links}</p>")
+    if places:
+        where = "<br>".join(map(escape, places))
+        parts.append(f"<details><summary>First mention in each of its main documents</summary>{where}</details>")
     searched = escape(" ".join([entity["name"], *entity["aliases"]]).lower())
-    opening = f'<article id="{escape(entity["id"])}" data-names="{searched}" data-path="{escape(entity["class"])}">'
-    return f"{opening}{heading}{''.join(form.format(text) for form, text in parts if text)}</article>"
+    opening = f'<article id="{escape(entity["id"])}" data-names="{searched}" data-path="{path}">'
+    return f"{opening}{''.join(parts)}</article>"
+
+
+def _main_places(mentions: pd.DataFrame, count: int = 8) -> dict[Any, list[str]]:
+    """For each entity, where it first occurs in the `count` documents that mention it most."""
+    times = mentions.groupby(["id", "document"])["start"].transform("size")
+    firsts = mentions.assign(times=times).drop_duplicates(["id", "document"])
+    main = firsts.sort_values("times", ascending=False, kind="stable").groupby("id").head(count)
+    places: dict[Any, list[str]] = {}
+    for row in main.itertuples():
+        places.setdefault(row.id, []).append(f"{row.document}, {row.start}–{row.end}")
+    return places
+
+# %% ../../nbs/library/names/browsing.ipynb #8b9a2433
+def _controls(profiles: pd.DataFrame) -> str:
+    sizes = Counter(ancestor for path in profiles["class"] for ancestor in lineage(path))
+    options = "".join(
+        f'<option value="{escape(path)}/">{escape(path)} ({sizes[path]:,})</option>' for path in sorted(sizes)
+    )
+    return (
+        '<input id="search" type="search" placeholder="Search" aria-label="Search"> '
+        f'<select id="class" aria-label="Class"><option value="">All classes</option>{options}</select> '
+        f'<small id="count">{len(profiles):,} entities</small>'
+    )
 
 
 def graph_page(graph: MentionedGraph, title: str = "Knowledge base") -> str:
     """The graph as HTML, with the most mentioned entities first."""
-    profiles, mentions = graph.profiles().fillna({"class": "unknown", "description": ""}), graph.mentions()
-    firsts = mentions.assign(count=mentions.groupby(["id", "document"])["start"].transform("size")).drop_duplicates(
-        ["id", "document"]
-    )
-    places = dict(list(firsts.sort_values("count", ascending=False, kind="stable").groupby("id").head(8).groupby("id")))
-    paths = pd.Series(
-        ["/".join(path.split("/")[:depth]) for path in profiles["class"] for depth in range(1, path.count("/") + 2)]
-    )
-    options = "".join(
-        f'<option value="{escape(str(path))}/">{escape(str(path))} ({count:,})</option>'
-        for path, count in paths.value_counts().sort_index().items()
-    )
+    profiles = graph.profiles().fillna({"class": "unknown", "description": ""})
+    places = _main_places(graph.mentions())
     names = dict(zip(profiles["id"], profiles["name"], strict=True))
-    entries = "\n".join(_entry(entity, names, places.get(entity["id"])) for entity in profiles.to_dict("records"))
-    controls = [
-        '<input id="search" type="search" placeholder="Search" aria-label="Search">',
-        f'<select id="class" aria-label="Class"><option value="">All classes</option>{options}</select>',
-        f'<small id="count">{len(profiles):,} entities</small>',
-    ]
-    body = f'<h1>{escape(title)}</h1><header>{" ".join(controls)}</header>\n<main id="list">\n{entries}\n</main>'
+    entries = "\n".join(_entry(entity, names, places.get(entity["id"], [])) for entity in profiles.to_dict("records"))
+    body = f'<h1>{escape(title)}</h1><header>{_controls(profiles)}</header>\n<main id="list">\n{entries}\n</main>'
     return html_page(title, body, _STYLE, _SCRIPT)

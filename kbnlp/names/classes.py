@@ -7,7 +7,6 @@ __all__ = ['UNKNOWN', 'MAX_EXAMPLES', 'Classifier']
 
 # %% ../../nbs/library/names/classes.ipynb #97a93dfd
 import warnings
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,10 +14,36 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from .editing import lineage
 from .encoders import Encoder, embed
 
 UNKNOWN = "unknown"
 MAX_EXAMPLES = 500  # of each class
+
+# %% ../../nbs/library/names/classes.ipynb #6c01d044
+def _balanced(texts: Sequence[str], classes: Sequence[str]) -> tuple[list[str], list[str]]:
+    examples: dict[str, list[str]] = {}
+    for path, text in sorted(zip(classes, texts, strict=True)):
+        examples.setdefault(path, []).append(text)
+    largest = min(MAX_EXAMPLES, max(map(len, examples.values())))
+    least = max(20, largest // 4)
+    chosen, paths = [], []
+    for path, own in examples.items():
+        size = int(np.clip(len(own), least, MAX_EXAMPLES))
+        chosen += [own[place * len(own) // size] for place in range(size)]
+        paths += [path] * size
+    return chosen, paths
+
+# %% ../../nbs/library/names/classes.ipynb #d7ca1bd6
+def _deepest_believed(paths: Sequence[str], chances: np.ndarray) -> list[str]:
+    """An answer for each row of `chances`, which has a column for each of `paths`."""
+    nodes = sorted({node for path in paths for node in lineage(path)})
+    under = np.array([[f"{path}/".startswith(f"{node}/") for node in nodes] for path in paths])
+    beliefs = chances @ under
+    beliefs[:, under.all(axis=0)] = 0  # A node that every class lies under says nothing.
+    depths = [1 + node.count("/") for node in nodes]
+    preference = np.where(beliefs >= 0.45 + 0.5 / len(paths), beliefs + depths, 0)
+    return [nodes[row.argmax()] if row.any() else UNKNOWN for row in preference]
 
 # %% ../../nbs/library/names/classes.ipynb #a80be7ef
 class Classifier:
@@ -43,26 +68,16 @@ class Classifier:
     def fit(self, texts: Sequence[str], classes: Sequence[str]) -> "Classifier":
         from sklearn.neural_network import MLPClassifier
 
-        examples: dict[str, list[str]] = {}
-        for path, text in sorted(zip(classes, texts, strict=True)):
-            examples.setdefault(path, []).append(text)
-        if len(examples) < 2:
+        if len(set(classes)) < 2:
             return self
-        least = max(20, min(MAX_EXAMPLES, max(Counter(classes).values())) // 4)
-        sizes = {path: int(np.clip(len(own), least, MAX_EXAMPLES)) for path, own in examples.items()}
-        rows = [
-            (own[place * len(own) // sizes[path]], path)
-            for path, own in examples.items()
-            for place in range(sizes[path])
-        ]
-        chosen, paths = map(list, zip(*rows, strict=True))
+        chosen, paths = _balanced(texts, classes)
         if self.encoder:
             vectors = embed(self.encoder, chosen)
             self._centre, self._scale = vectors.mean(axis=0), 6 * np.sqrt(vectors.var(axis=0).mean()) + 1e-9
         settings = {
             "alpha": 0.01,
-            "batch_size": min(128, len(rows)),
-            "max_iter": max(20, 20_000 // len(rows)),
+            "batch_size": min(128, len(paths)),
+            "max_iter": max(20, 20_000 // len(paths)),
             "learning_rate_init": 0.002,
         }
         with warnings.catch_warnings(action="ignore"), threadpool_limits(1):  # It warns when it stops at max_iter.
@@ -73,11 +88,4 @@ class Classifier:
         """A class path, or "unknown", for each text."""
         if self._model is None or not len(texts):
             return [UNKNOWN] * len(texts)
-        parts = [str(path).split("/") for path in self._model.classes_]
-        nodes = sorted({"/".join(own[:depth]) for own in parts for depth in range(1, len(own) + 1)})
-        under = np.array([[f"{path}/".startswith(f"{node}/") for node in nodes] for path in self._model.classes_])
-        beliefs = self._model.predict_proba(self._features(texts)) @ under
-        # A node that every class lies under says nothing.
-        beliefs[:, under.all(axis=0)] = 0
-        preference = (beliefs >= 0.45 + 0.5 / len(parts)) * (beliefs + [1 + node.count("/") for node in nodes])
-        return [nodes[row.argmax()] if row.any() else UNKNOWN for row in preference]
+        return _deepest_believed(list(map(str, self._model.classes_)), self._model.predict_proba(self._features(texts)))

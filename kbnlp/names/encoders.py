@@ -53,7 +53,7 @@ def _download(model: str, file: str) -> str:
             f"Could not fetch {model} ({type(error).__name__}). To work without it, set the encoder to none."
         ) from None
 
-
+# %% ../../nbs/library/names/encoders.ipynb #53ab88c7
 class MiniLM:
     """all-MiniLM-L6-v2, on ONNX Runtime."""
 
@@ -113,16 +113,23 @@ def make_encoder(encoder: Encoder | str | None, layer: int = -1) -> Encoder | No
     """An encoder from "minilm", a Hugging Face model's name, or "none"."""
     if not isinstance(encoder, str):
         return encoder
-    if encoder.lower() in ("none", "minilm", MINILM.lower()):
-        return None if encoder.lower() == "none" else MiniLM()
+    if encoder.lower() == "none":
+        return None
+    if encoder.lower() in ("minilm", MINILM.lower()):
+        return MiniLM()
     return Transformer(encoder, layer)
 
-# %% ../../nbs/library/names/encoders.ipynb #5646eb27
+# %% ../../nbs/library/names/encoders.ipynb #6ea16303
+def _open_cache() -> sqlite3.Connection:
+    folder = Path(os.environ.get("KBNLP_CACHE") or user_cache())
+    folder.mkdir(parents=True, exist_ok=True)
+    return sqlite3.connect(folder / "embeddings.sqlite", timeout=600)
+
+
 def embed(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
     """A unit vector for each text."""
     keys = {text: hashlib.blake2b(f"{encoder.name}\0{text}".encode(), digest_size=16).digest() for text in texts}
-    (folder := Path(os.environ.get("KBNLP_CACHE") or user_cache())).mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(folder / "embeddings.sqlite", timeout=600)) as cache:
+    with closing(_open_cache()) as cache:
         cache.executescript(
             "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; CREATE TABLE IF NOT EXISTS vectors (key BLOB "
             "PRIMARY KEY, vector BLOB)"
@@ -133,7 +140,8 @@ def embed(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
         }
         missing = sorted((text for text, row in rows.items() if row is None), key=lambda text: (len(text), text))
         for start in tracked(range(0, len(missing), 64), "Encoding", "batches"):
-            vectors = np.asarray(encoder.encode(batch := missing[start : start + 64]), np.float32)
+            batch = missing[start : start + 64]
+            vectors = np.asarray(encoder.encode(batch), np.float32)
             vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
             rows |= {text: (vector.tobytes(),) for text, vector in zip(batch, vectors, strict=True)}
             with cache:

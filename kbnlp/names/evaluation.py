@@ -38,22 +38,20 @@ def company_set() -> NameSet:
 
 def country_set() -> NameSet:
     countries = json.loads(read_text("countries"))
-    pairs = {
-        name: each["name"]["common"]
-        for each in countries
-        for name in [each["name"]["official"], *each["altSpellings"]]
-        if len(name) > 2 and name != each["name"]["common"]
-    }
+    pairs: dict[str, str] = {}
+    for country in countries:
+        common = country["name"]["common"]
+        others = [country["name"]["official"], *country["altSpellings"]]
+        pairs |= {name: common for name in others if len(name) > 2 and name != common}
     return NameSet([each["name"]["common"] for each in countries], list(pairs), list(pairs.values()))
 
 # %% ../../nbs/library/names/evaluation.ipynb #0d0d83fc
 def guesses(names: NameSet, encoder: Encoder | None, weights: Weights | None = None) -> pd.DataFrame:
     """For each method and name: its best candidate's score, whether that is right, and whether any would be."""
     minilm, rows = bool(encoder and encoder.name == MINILM), []
-    own = names.shortlists(encoder)
-    for learned, any_encoder, answer in zip(
-        own if minilm or not encoder else names.shortlists(None), own, names.answers, strict=True
-    ):
+    by_encoder = names.shortlists(encoder)
+    by_network = by_encoder if minilm or not encoder else names.shortlists(None)  # It knows only MiniLM's cosines.
+    for learned, any_encoder, answer in zip(by_network, by_encoder, names.answers, strict=True):
         best = rank(learned, weights or default_weights(minilm))
         rows.append(("learned", best[0].score if best else 0, bool(best) and best[0].entity == answer, bool(answer)))
         if encoder:
@@ -81,7 +79,7 @@ def matching_scores(closed: Sequence[pd.DataFrame], opened: Sequence[pd.DataFram
             rows.append({"method": method, "top-1": accuracy, **_figures(found, THRESHOLDS[str(method)])})
     return pd.DataFrame(rows).groupby("method", sort=False).mean()
 
-
+# %% ../../nbs/library/names/evaluation.ipynb #7fc24004
 def benchmark_guesses(name: str, encoder: Encoder | None) -> tuple[list[pd.DataFrame], list[pd.DataFrame]]:
     """The guesses on each of a benchmark's sets, whole and opened, by weights that never saw it."""
     check_choice("benchmark", name, ["autofj", "companies", "countries"])

@@ -56,7 +56,7 @@ _WORD = regex.compile(
 # An ordinal's ending, a registry's note of the state (/DE/), and the start of "public limited company".
 _ASCII_NOISE = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|\s/[a-z]{2}$|/[a-z]{2,3}/$|\bpublic(?= l(?:td|imited) co)")
 
-
+# %% ../../nbs/library/names/forms.ipynb #77cd840a
 def _words(text: str) -> list[str]:
     if not text.isascii():
         text = regex.sub(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+", "", unicodedata.normalize("NFKD", text))
@@ -84,34 +84,27 @@ class Form(NamedTuple):
     def outside(self) -> tuple[str, ...]:
         return self.words[: len(self.words) - len(self.brackets)]
 
+# %% ../../nbs/library/names/forms.ipynb #a7bedd8e
+_BRACKETED = re.compile(r"\(([^()]*)\)")
+_CAPITALS = re.compile(r"(?:[A-Z](?:\. ?| ?& ?)?){2,}(?![a-z])")
+_CODE = re.compile(r"\d+(?:[A-Za-z]\b)?|\b(?=[VI]*[XL])[LXVI]{2,}\b")
+
 
 @lru_cache(200_000)
 def form_of(name: str) -> Form:
     """Take a name apart."""
-    outside, inside = (
-        _words(re.sub(r"\([^()]*\)", " ", name)),
-        _words(" ".join(re.findall(r"\(([^()]*)\)", name))) if "(" in name else [],
-    )
+    outside = _words(_BRACKETED.sub(" ", name))
+    inside = _words(" ".join(_BRACKETED.findall(name))) if "(" in name else []
     legal = set()
     while len(outside) > 1 and outside[-1] in LEGAL_FORMS and set(outside[:-1]) - SMALL_WORDS:
         legal.add(LEGAL_FORMS[outside.pop()])
     brackets = tuple(word for word in inside if word not in SMALL_WORDS)
-    main = (
-        [word for word in outside if word not in SMALL_WORDS] or outside or [name.strip().casefold()] * (not brackets)
-    )
+    main = [word for word in outside if word not in SMALL_WORDS] or outside
+    if not main and not brackets:  # A name of marks alone is its own word.
+        main = [name.strip().casefold()]
     initials = "".join(word[:1] for word in main) if len(main) > 1 and max(map(len, main)) > 1 else ""
-    acronym = bool(re.match(r"(?:[A-Z](?:\. ?| ?& ?)?){2,}(?![a-z])", name)) and len("".join(main)) <= 7
+    acronym = bool(_CAPITALS.match(name)) and len("".join(main)) <= 7
     numbers = frozenset(word.lstrip("0") for word in (*main, *brackets) if word.isdigit())
-    codes = tuple(
-        code.lower().lstrip("0") for code in re.findall(r"\d+(?:[A-Za-z]\b)?|\b(?=[VI]*[XL])[LXVI]{2,}\b", name)
-    )
-    return Form(
-        (*main, *brackets),
-        brackets,
-        frozenset(legal),
-        initials,
-        numbers,
-        acronym,
-        codes,
-        bool(re.search(r"\([A-Z][a-z]", name)),
-    )
+    codes = tuple(code.lower().lstrip("0") for code in _CODE.findall(name))
+    placed = bool(re.search(r"\([A-Z][a-z]", name))
+    return Form((*main, *brackets), brackets, frozenset(legal), initials, numbers, acronym, codes, placed)

@@ -31,7 +31,7 @@ Weights = list[np.ndarray]
 
 # %% ../../nbs/library/names/matching.ipynb #b9cfaab6
 def weights_file(with_encoder: bool) -> str:
-    return f"data/models/names{'_minilm' * with_encoder}.json"
+    return "data/models/names_minilm.json" if with_encoder else "data/models/names.json"
 
 
 @cache
@@ -47,7 +47,7 @@ def network(weights: Weights, features: np.ndarray) -> np.ndarray:
     """Each row's log-odds."""
     return np.maximum(features @ weights[0] + weights[1], 0) @ weights[2] + weights[3]
 
-
+# %% ../../nbs/library/names/matching.ipynb #8e75b126
 @dataclass
 class Shortlist:
     """A name's candidates: their rows in the index, their entities and forms, and the evidence about each."""
@@ -68,22 +68,19 @@ def shortlists(
     itself: bool = True,
 ) -> Iterator[Shortlist]:
     """Each name's shortlist. `entities` gives each row's entity. `itself` lets a name be its own candidate."""
-    step, cosines = max(1, 20_000_000 // max(len(entities), 1)), None
+    block_size = max(1, 20_000_000 // max(len(entities), 1))
     for place, name in enumerate(tracked(names, "Matching", "names")):
-        if vectors is not None and len(entities) and place % step == 0:
-            cosines = vectors[place : place + step] @ index.vectors.T  # type: ignore[union-attr]
-        form = form_of(name)
-        rows = [
-            row
-            for row in index.candidates(form, None if cosines is None else cosines[place % step])
-            if itself or index.names[row] != name
-        ]
+        form, cosines, embedded = form_of(name), None, None
+        if vectors is not None and index.vectors is not None and len(entities):
+            if place % block_size == 0:
+                block = vectors[place : place + block_size] @ index.vectors.T
+            cosines = block[place % block_size]
+        rows = [row for row in index.candidates(form, cosines) if itself or index.names[row] != name]
         forms, owners = [form_of(index.names[row]) for row in rows], [entities[row] for row in rows]
-        embedded = None if cosines is None else np.vstack([vectors[place], index.vectors[rows]])  # type: ignore[index]
+        if cosines is not None:
+            embedded = np.vstack([vectors[place], index.vectors[rows]])  # type: ignore[index]
         features = pair_features(form, forms, owners, index, embedded) if rows else np.zeros((0, 0))
-        yield Shortlist(
-            form, rows, owners, forms, features, [] if cosines is None else cosines[place % step, rows].tolist()
-        )
+        yield Shortlist(form, rows, owners, forms, features, [] if cosines is None else cosines[rows].tolist())
 
 # %% ../../nbs/library/names/matching.ipynb #40131e91
 def _in_order(some: Sequence[str], others: Sequence[str]) -> bool:
@@ -99,11 +96,8 @@ def _rule(one: Form, other: Form) -> tuple[float, float, str]:
     if one.legal and other.legal and not one.legal & other.legal:
         return (0.0 if same else -np.inf), 0.0, "the legal forms differ"
     if same:
-        return (
-            9.0 + 3 * (one.legal == other.legal),
-            12.0 - 3 * (one.legal != other.legal),
-            "the same but for case, punctuation or legal form",
-        )
+        odds = 12.0 if one.legal == other.legal else 9.0
+        return odds, odds, "the same but for case, punctuation or legal form"
     for short, long in (one, other), (other, one):
         if stands_for(short, long):  # Two bare letters could stand for too many things.
             return (3.0 if len(long.initials) > 2 or len(short.outside) > 1 else 0.0), 6.0, "the initials match"
@@ -112,9 +106,10 @@ def _rule(one: Form, other: Form) -> tuple[float, float, str]:
     fewer, more = sorted((one.outside, other.outside), key=len)
     elsewhere = one.placed and other.placed and set(one.brackets).isdisjoint(other.brackets)
     shuffled = sorted(fewer) == sorted(more) and max(map(len, more), default=0) == 1
-    return -np.inf, 0.0 if elsewhere or shuffled or (len(fewer) == 1 and len(more) > 3) else 6.0, ""
+    lopsided = len(fewer) == 1 and len(more) > 3
+    return -np.inf, (0.0 if elsewhere or shuffled or lopsided else 6.0), ""
 
-
+# %% ../../nbs/library/names/matching.ipynb #4278a036
 class Choice(NamedTuple):
     """A candidate entity, the row of the name that matched, and the belief in it."""
 
@@ -145,15 +140,11 @@ def rank(shortlist: Shortlist, weights: Weights, allowed: Callable[[str], bool] 
         if allowed(shortlist.entities[place]):
             best.setdefault(shortlist.entities[place], place)
     total = 1 + sum(math.exp(odds[place]) for place in best.values())
-    return [
-        Choice(
-            entity,
-            shortlist.rows[place],
-            math.exp(odds[place]) / total,
-            rules[place][2] or _differences(shortlist.form, shortlist.forms[place]),
-        )
-        for entity, place in list(best.items())[:3]
-    ]
+    choices = []
+    for entity, place in list(best.items())[:3]:
+        reason = rules[place][2] or _differences(shortlist.form, shortlist.forms[place])
+        choices.append(Choice(entity, shortlist.rows[place], math.exp(odds[place]) / total, reason))
+    return choices
 
 # %% ../../nbs/library/names/matching.ipynb #81a512b4
 def without_narrower(shortlist: Shortlist) -> Shortlist:

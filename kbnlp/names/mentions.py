@@ -11,82 +11,103 @@ from typing import Any
 
 import pandas as pd
 
-from .editing import EditableGraph, tidy
+from .editing import EditableGraph, attach_name, tidy
+from .store import Store
+
+# %% ../../nbs/library/names/mentions.ipynb #8a2658bd
+_OWNERS = (
+    "(SELECT name, entity FROM names held WHERE kind = 'name' "
+    "OR NOT EXISTS (SELECT 1 FROM names WHERE name = held.name AND kind = 'name'))"
+)
+
+
+def _read(store: Store, query: str, columns: list[str], *values: Any) -> pd.DataFrame:
+    """A query on the tables of mentions, which a graph may not have yet."""
+    return pd.DataFrame(store.run(query, *values) if store.has_mentions else [], columns=columns)
+
+
+def _replace_mentions(store: Store, mentions: pd.DataFrame) -> None:
+    rows = mentions.assign(name=mentions["name"].map(tidy), document=mentions["document"].astype(str))
+    documents = rows["document"].drop_duplicates().to_json(orient="values")
+    store.upgrade()
+    store.run("DELETE FROM mentions WHERE document IN (SELECT value FROM json_each(?))", documents)
+    values = rows[["name", "document", "start", "end", "text"]].itertuples(index=False)
+    store.db.executemany("INSERT INTO mentions VALUES (NULL, ?, ?, ?, ?, ?)", values)
 
 # %% ../../nbs/library/names/mentions.ipynb #180e0774
 def _spelling(name: str) -> str:
     return name.casefold().replace("_", " ")
 
 
+def _add_spellings(store: Store, spellings: Mapping[str, Iterable[str]], ids: dict[str, str]) -> None:
+    taken = {_spelling(name) for (name,) in store.run("SELECT name FROM names UNION SELECT name FROM reviews")}
+    for name, texts in spellings.items():
+        if name not in ids:
+            continue
+        for text in map(tidy, texts):
+            if _spelling(text) not in taken:
+                taken.add(_spelling(text))
+                attach_name(store, text, ids[name], "matched")
+
+
+def _profiles(entities: pd.DataFrame, mentions: pd.DataFrame, related: pd.DataFrame) -> pd.DataFrame:
+    ids, documents = entities["id"], mentions.groupby("id")["document"]
+    others = related.groupby("id")["other"].agg(list)
+    table = entities.assign(
+        mentions=ids.map(documents.size()).fillna(0).astype(int),
+        documents=ids.map(documents.nunique()).fillna(0).astype(int),
+        related=[others.get(id, []) for id in ids],
+    )
+    return table.sort_values("mentions", ascending=False, kind="stable", ignore_index=True)
+
+# %% ../../nbs/library/names/mentions.ipynb #fd239113
 class MentionedGraph(EditableGraph):
     """The part of `EntityGraph` that ties it to a corpus."""
 
-    def _query(self, query: str, columns: list[str], *values: Any) -> pd.DataFrame:
-        return pd.DataFrame(self._do(query, *values) if self.store.has_mentions else [], columns=columns)
-
     def add_mentions(self, mentions: pd.DataFrame) -> None:
         """Record a table of `name`, `document`, `start`, `end` and `text`. It replaces those documents' mentions."""
-        rows = mentions.assign(name=mentions["name"].map(tidy))[["name", "document", "start", "end", "text"]]
         with self.store.batch("add mentions"):
-            self.store.upgrade()
-            self._do(
-                "DELETE FROM mentions WHERE document IN (SELECT value FROM json_each(?))",
-                rows["document"].drop_duplicates().to_json(orient="values"),
-            )
-            self.store.db.executemany("INSERT INTO mentions VALUES (NULL, ?, ?, ?, ?, ?)", rows.itertuples(index=False))
+            _replace_mentions(self.store, mentions)
 
     def ids_by_name(self) -> dict[str, str]:
-        """The entity of each name and alias that only one has."""
-        return dict(self._do("SELECT name, entity FROM names GROUP BY name HAVING count(*) = 1"))
+        """The entity of each name and alias that belongs to only one."""
+        return dict(self.store.run(f"SELECT name, entity FROM {_OWNERS} GROUP BY name HAVING count(*) = 1"))
 
     def add_spellings(self, spellings: Mapping[str, Iterable[str]]) -> None:
         """Make aliases of the ways that each name was written, unless they are taken or differ only in case."""
         with self.store.batch("add spellings"):
-            ids = self.ids_by_name()
-            taken = {_spelling(name) for (name,) in self._do("SELECT name FROM names UNION SELECT name FROM reviews")}
-            for name, texts in spellings.items():
-                for text in map(tidy, texts) if name in ids else ():
-                    if _spelling(text) not in taken:
-                        taken.add(_spelling(text))
-                        self._attach(text, ids[name], "matched")
+            _add_spellings(self.store, spellings, self.ids_by_name())
 
     def mentions(self, entity: str | None = None) -> pd.DataFrame:
         """A row for each mention of one entity, or of any: its `id`, `document`, `start`, `end` and `text`."""
-        query = "SELECT entity, document, start, stop, text FROM mentions JOIN names USING (name)"
-        which = ("WHERE entity = ?", self.id_of(entity)) if entity else ("",)
-        return self._query(
-            f"{query} {which[0]} ORDER BY mentions.row", ["id", "document", "start", "end", "text"], *which[1:]
-        )
+        query = f"SELECT entity, document, start, stop, text FROM mentions JOIN {_OWNERS} USING (name)"
+        columns = ["id", "document", "start", "end", "text"]
+        if entity:
+            return _read(self.store, f"{query} WHERE entity = ? ORDER BY mentions.row", columns, self.id_of(entity))
+        return _read(self.store, f"{query} ORDER BY mentions.row", columns)
 
     def relate(self, pairs: pd.DataFrame) -> None:
         """Record which entities go together, from a table of `id`, `other` and `score`, in place of the old ones."""
+        both = "entities a, entities b WHERE a.id = ?1 AND b.id = ?2"
+        rows = pairs[["id", "other", "score"]].itertuples(index=False)
         with self.store.batch("relate"):
             self.store.upgrade()
-            self._do("DELETE FROM related")
-            both = "entities a, entities b WHERE a.id = ?1 AND b.id = ?2"
-            statement = f"INSERT INTO related SELECT NULL, a.name, b.name, ?3 FROM {both}"
-            self.store.db.executemany(statement, pairs[["id", "other", "score"]].itertuples(index=False))
+            self.store.run("DELETE FROM related")
+            self.store.db.executemany(f"INSERT INTO related SELECT NULL, a.name, b.name, ?3 FROM {both}", rows)
 
     def related(self) -> pd.DataFrame:
         """A row for each entity and one that goes with it, the closest first."""
-        tables = "related JOIN names a USING (name) JOIN names b ON b.name = other"
+        tables = f"related JOIN {_OWNERS} a USING (name) JOIN {_OWNERS} b ON b.name = other"
         query = f"SELECT a.entity, b.entity, max(related.score) FROM {tables} WHERE a.entity != b.entity"
-        return self._query(f"{query} GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2", ["id", "other", "score"])
+        return _read(self.store, f"{query} GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2", ["id", "other", "score"])
 
     def describe(self, descriptions: Mapping[str, str]) -> None:
         """Give descriptions, by id, to the entities that have none."""
+        statement = "UPDATE entities SET description = ?2 WHERE id = ?1 AND description IS NULL"
         with self.store.batch("describe"):
-            self.store.db.executemany(
-                "UPDATE entities SET description = ?2 WHERE id = ?1 AND description IS NULL", descriptions.items()
-            )
+            self.store.db.executemany(statement, descriptions.items())
 
     def profiles(self) -> pd.DataFrame:
         """`entities()`, most mentioned first, with their numbers of mentions and documents, and the related ids."""
         with self.store.transaction(writing=False):
-            table, documents, related = self.entities(), self.mentions().groupby("id")["document"], self.related()
-        counts = {"mentions": documents.size(), "documents": documents.nunique()}
-        others = related.groupby("id")["other"].agg(list)
-        table = table.assign(**{name: table["id"].map(each).fillna(0).astype(int) for name, each in counts.items()})
-        return table.assign(related=[others.get(id, []) for id in table["id"]]).sort_values(
-            "mentions", ascending=False, kind="stable", ignore_index=True
-        )
+            return _profiles(self.entities(), self.mentions(), self.related())

@@ -26,26 +26,30 @@ def _unusual(word: str) -> float:
 
 
 @lru_cache(500_000)
-def _alike(a: str, b: str) -> bool:
+def _alike(one: str, other: str) -> bool:
     """Whether two words might be one, misspelt, inflected or cut short. Niger and Nigeria are both words, so no."""
-    short, long = sorted((a, b), key=len)
-    if max(_unusual(a), _unusual(b)) < 0.75 and a.replace("z", "s").replace("our", "or") != b.replace("z", "s").replace(
-        "our", "or"
-    ):
-        return long.startswith(short) and long[len(short) :] in ("s", "es")
-    return not a.isdigit() and (
-        fuzz.ratio(a, b) >= 80 or (min(len(a), len(b)) >= 3 and (a.startswith(b) or b.startswith(a)))
-    )
+    short, long = sorted((one, other), key=len)
+    both_words = max(_unusual(one), _unusual(other)) < 0.75
+    if both_words and _regionless(one) != _regionless(other):
+        return long in (short, f"{short}s", f"{short}es")
+    cut_short = len(short) >= 3 and long.startswith(short)
+    return not one.isdigit() and (fuzz.ratio(one, other) >= 80 or cut_short)
 
 
+def _regionless(word: str) -> str:
+    """A word without the commonest differences between British and American spelling."""
+    return word.replace("z", "s").replace("our", "or")
+
+# %% ../../nbs/library/names/pairs.ipynb #20707fd1
 def left_over(one: Form, other: Form) -> tuple[list[str], list[str], int]:
     """The words of each that the other lacks, and the number that matched only loosely."""
-    ours, theirs = [w for w in one.words if w not in other.words], [w for w in other.words if w not in one.words]
-    loose = [(a, b) for a in ours for b in theirs if _alike(a, b)]
+    ours = [word for word in one.words if word not in other.words]
+    theirs = [word for word in other.words if word not in one.words]
+    loose = [(our, their) for our in ours for their in theirs if _alike(our, their)]
     if not loose:
         return ours, theirs, 0
     matched = {word for pair in loose for word in pair}
-    return [w for w in ours if w not in matched], [w for w in theirs if w not in matched], len(loose)
+    return [word for word in ours if word not in matched], [word for word in theirs if word not in matched], len(loose)
 
 
 def stands_for(short: Form, long: Form) -> bool:
@@ -54,6 +58,7 @@ def stands_for(short: Form, long: Form) -> bool:
 
 
 def numbers_conflict(one: Form, other: Form) -> bool:
+    """Whether each name has a number that the other lacks."""
     return bool(one.numbers - other.numbers and other.numbers - one.numbers)
 
 # %% ../../nbs/library/names/pairs.ipynb #a45977a4
@@ -69,32 +74,26 @@ def _side(form: Form, extra: list[str], rarity: dict[str, float], crowd: Counter
     return [*own, len(extra) ** 0.5, share, max(weights), min(weights), max(unusual), *where, *kind]
 
 
+def _initials(words: list[str]) -> str:
+    return "".join(word[0] for word in words)
+
+# %% ../../nbs/library/names/pairs.ipynb #7a3433f2
 def _pair(one: Form, other: Form, rarity: dict[str, float], crowd: Counter[str]) -> list[float]:
-    a, b, (ours, theirs, loose) = one.core, other.core, left_over(one, other)
-    rest_a, rest_b, shared = "".join(ours), "".join(theirs), [rarity[word] for word in one.words if word in other.words]
+    ours, theirs, loose = left_over(one, other)
+    our_rest, their_rest = "".join(ours), "".join(theirs)
+    shared = [rarity[word] for word in one.words if word in other.words]
     spelling = [
-        fuzz.ratio(a, b),
-        fuzz.token_sort_ratio(a, b),
-        fuzz.token_set_ratio(a, b),
-        100 * JaroWinkler.similarity(a, b),
-    ]
-    spelling += [
+        fuzz.ratio(one.core, other.core),
+        fuzz.token_sort_ratio(one.core, other.core),
+        fuzz.token_set_ratio(one.core, other.core),
+        100 * JaroWinkler.similarity(one.core, other.core),
         fuzz.ratio("".join(one.outside), "".join(other.outside)),
-        fuzz.ratio(rest_a, rest_b),
-        fuzz.partial_ratio(rest_a, rest_b),
+        fuzz.ratio(our_rest, their_rest),
+        fuzz.partial_ratio(our_rest, their_rest),
     ]
-    abbreviated = len(ours) + len(theirs) > 2 and (
-        rest_a == "".join(w[0] for w in theirs) or rest_b == "".join(w[0] for w in ours)
-    )
-    same = [
-        one.outside == other.outside,
-        rest_a == rest_b,
-        bool(ours and theirs),
-        min(loose, 2),
-        abbreviated,
-        a in b,
-        b in a,
-    ]
+    abbreviated = len(ours) + len(theirs) > 2 and (our_rest == _initials(theirs) or their_rest == _initials(ours))
+    same = [one.outside == other.outside, our_rest == their_rest, bool(ours and theirs), min(loose, 2), abbreviated]
+    same += [one.core in other.core, other.core in one.core]
     numbers = [numbers_conflict(one, other), bool(one.numbers & other.numbers)]
     sides = _side(one, ours, rarity, crowd) + _side(other, theirs, rarity, crowd)
     common = [

@@ -11,7 +11,7 @@ __all__ = ['summarize_mentions', 'with_ids_as_words', 'related_entities']
 # %% ../../nbs/library/names/profiles.ipynb #9f690f62
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from scipy import sparse
 
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
+from .filing import AFTER, BEFORE
 from ..sentences import summarize
 
 if TYPE_CHECKING:
@@ -31,45 +32,44 @@ _OPENS = re.compile(r"(?i)(?:^|^in [^,]{3,40}, )(?:an? |the )?$")
 _INSIDE_A_PHRASE = re.compile(r"(?i)\b(?:of|in|for|to|with|on|by|from|and|or|than|as)(?: an?| the)? $")
 
 
-def summarize_mentions(mentions: pd.DataFrame, count: int = 2) -> dict[str, str]:
-    """A summary of up to `count` sentences for each entity `id` among these [mentions](filing.ipynb)."""
+def _best_sentences(mentions: pd.DataFrame) -> pd.DataFrame:
+    """The mentions with their `sentence` and its `merit`, best first."""
     before, after = mentions["before"].str.lstrip(), mentions["after"].str.rstrip()
-    defines = after.map(lambda text: bool(_DEFINES.match(text))) & ~before.map(
-        lambda text: bool(_INSIDE_A_PHRASE.search(text[-20:]))
-    )
-    here = mentions.groupby(["id", "number"])["start"]
-    merit = (
-        3 * defines
-        + before.map(lambda text: bool(_OPENS.search(text)))
-        + np.log2(here.transform("size")) / 2
-        - np.log10(100 + mentions["start"])
-    )
+    inside_a_phrase = before.map(lambda text: bool(_INSIDE_A_PHRASE.search(text[-20:])))
+    defines = after.map(lambda text: bool(_DEFINES.match(text))) & ~inside_a_phrase
+    opens = before.map(lambda text: bool(_OPENS.search(text)))
+    times_in_document = mentions.groupby(["id", "number"])["start"].transform("size")
+    merit = 3 * defines + opens + np.log2(times_in_document) / 2 - np.log10(100 + mentions["start"])
     # A definition with no sentence around it starts best at the name.
     texts = before.mask(defines & before.str.startswith("…"), "… ") + mentions["text"] + after
-    ranked = mentions.assign(
-        sentence=texts.str.split().str.join(" "),
-        merit=merit - 3 * (texts.str.len() < 40) - mentions["text"].str.contains("_"),
-    ).sort_values("merit", ascending=False, kind="stable")
+    too_short, like_code = texts.str.len() < 40, mentions["text"].str.contains("_")
+    ranked = mentions.assign(sentence=texts.str.split().str.join(" "), merit=merit - 3 * too_short - like_code)
+    return ranked.sort_values("merit", ascending=False, kind="stable").drop_duplicates(["id", "sentence"])
+
+# %% ../../nbs/library/names/profiles.ipynb #be9d92c0
+def _repeats(row: Any, best: Any) -> bool:
+    return "…" in row.sentence and row.number == best.number and abs(row.start - best.start) <= BEFORE + AFTER
+
+
+def summarize_mentions(mentions: pd.DataFrame, count: int = 2) -> dict[str, str]:
+    """A summary of up to `count` sentences for each entity `id` among these [mentions](filing.ipynb)."""
+    if mentions.empty:
+        return {}
+    shortlisted = _best_sentences(mentions).groupby("id").head(5)
     summaries = {}
-    for id, own in tracked(
-        ranked.drop_duplicates(["id", "sentence"]).groupby("id").head(5).groupby("id"), "Summarizing", "entities"
-    ):
-        best = next(rows := own.itertuples())
-        # Where there are no sentences, two mentions close together have much the same words around them.
-        others = (
-            row
-            for row in rows
-            if row.number != best.number or abs(row.start - best.start) > 260 or "…" not in row.sentence
-        )
-        sentences = [best.sentence, *(row.sentence for row in others if row.merit > best.merit - 2)]
-        summaries[str(id)] = " ".join(sentences if len(sentences) == 1 else summarize(sentences, count=count)).replace(
-            "… …", "…"
-        )
+    for id, own in tracked(shortlisted.groupby("id"), "Summarizing", "entities"):
+        best, *others = own.itertuples()
+        sentences = [best.sentence]
+        sentences += [row.sentence for row in others if row.merit > best.merit - 2 and not _repeats(row, best)]
+        if len(sentences) > 1:
+            sentences = summarize(sentences, count=count)
+        summaries[str(id)] = " ".join(sentences).replace("… …", "…")
     return summaries
 
 # %% ../../nbs/library/names/profiles.ipynb #fa03f670
 def with_ids_as_words(corpus: CorpusLike, mentions: pd.DataFrame) -> Iterator[str]:
     """Each document, with each of its mentions replaced by a word that stands for the entity."""
+    mentions = mentions.sort_values("start", kind="stable")
     places = mentions.groupby("number").indices
     starts, ends, ids = (mentions[name].to_numpy() for name in ("start", "end", "id"))
     for number, document in enumerate(read_corpus(corpus)):
@@ -79,7 +79,7 @@ def with_ids_as_words(corpus: CorpusLike, mentions: pd.DataFrame) -> Iterator[st
             done = ends[row]
         yield "".join(pieces) + document.text[done:]
 
-
+# %% ../../nbs/library/names/profiles.ipynb #1a396002
 def _closeness(mentions: pd.DataFrame, codes: np.ndarray, size: int) -> sparse.csr_array:
     """The cosine between entities' sets of passages, of some 400 characters each."""
     passages = mentions.assign(passage=mentions["start"] // 400).groupby(["number", "passage"]).ngroup().to_numpy()
@@ -90,21 +90,29 @@ def _closeness(mentions: pd.DataFrame, codes: np.ndarray, size: int) -> sparse.c
     return found @ found.T
 
 
-def related_entities(mentions: pd.DataFrame, vectors: KeyedVectors, count: int = 5) -> pd.DataFrame:
-    """Up to `count` others for each entity, as rows of `id`, `other` and `score`."""
-    codes, ids = pd.factorize(mentions["id"])
-    units = np.array(
-        [vectors[id] if id in vectors else np.zeros(vectors.vector_size) for id in ids], np.float32
-    ).reshape(len(ids), vectors.vector_size)
+def _directions(ids: pd.Index, counts: np.ndarray, vectors: KeyedVectors) -> np.ndarray:
+    """Each entity's vector, centred, and shorter if it rests on few mentions."""
+    units = np.array([vectors[id] if id in vectors else np.zeros(vectors.vector_size) for id in ids], np.float32)
     known = units.any(axis=1)
     units[known] -= units[known].sum(axis=0) / max(int(known.sum()), 1)  # All entities are alike in being entities.
     units /= np.linalg.norm(units, axis=1, keepdims=True) + 1e-9
-    units *= np.sqrt(1 - 5 / (5 + np.bincount(codes)))[:, None]  # A vector from few mentions counts for less.
-    closeness, rows = _closeness(mentions, codes, len(ids)) if len(ids) else None, []
-    for start in range(0, len(ids), 1000):
-        scores = (closeness[start : start + 1000].toarray() * 2 + units[start : start + 1000] @ units.T) / 3  # type: ignore[index]
+    units *= np.sqrt(1 - 5 / (5 + counts))[:, None]
+    return units
+
+
+def related_entities(mentions: pd.DataFrame, vectors: KeyedVectors, count: int = 5) -> pd.DataFrame:
+    """Up to `count` others for each entity, as rows of `id`, `other` and `score`."""
+    columns = ["id", "other", "score"]
+    if mentions.empty:
+        return pd.DataFrame(columns=columns)
+    codes, ids = pd.factorize(mentions["id"])
+    closeness, units = _closeness(mentions, codes, len(ids)), _directions(ids, np.bincount(codes), vectors)
+    rows = []
+    for start in range(0, len(ids), 1000):  # All pairs at once might not fit in memory.
+        block = slice(start, start + 1000)
+        scores = (closeness[block].toarray() * 2 + units[block] @ units.T) / 3
         np.fill_diagonal(scores[:, start:], 0)
         for place, own in enumerate(scores, start):
             best = np.argpartition(-own, min(count, len(own)) - 1)[:count]
             rows += [(ids[place], ids[other], round(float(own[other]), 3)) for other in best if own[other] > 0.1]
-    return pd.DataFrame(rows, columns=["id", "other", "score"])
+    return pd.DataFrame(rows, columns=columns)

@@ -42,7 +42,7 @@ def _features(cores: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     halves = packed[np.r_[True, packed[1:] != packed[:-1]][: len(packed)]].view(np.uint32)
     return halves[1::2].copy(), halves[::2].copy()
 
-
+# %% ../../nbs/library/names/retrieval.ipynb #d83e5c58
 @kernel
 def _search(
     wanted: np.ndarray,
@@ -83,10 +83,13 @@ class _Lookup:
         self.hashes = self.hashes[self.rows]
 
     def __getitem__(self, key: str) -> list[int]:
-        start = self.hashes.searchsorted(code := hash(key))
-        return self.rows[start : start + BY_KEY][self.hashes[start : start + BY_KEY] == code].tolist() if key else []
+        if not key:
+            return []
+        code = hash(key)
+        start = self.hashes.searchsorted(code)
+        return self.rows[start : start + BY_KEY][self.hashes[start : start + BY_KEY] == code].tolist()
 
-
+# %% ../../nbs/library/names/retrieval.ipynb #0e50d13d
 class NameIndex:
     """Known `names`, with the `cores` and `initials` of their forms, and their `vectors` if there is an encoder."""
 
@@ -131,17 +134,14 @@ class NameIndex:
             rarest_first, self._weights, self._ends, self._rows, self._lengths, self._sums, BY_LETTERS
         ).tolist()
         letters = "".join(form.outside)
-        rows += (
-            self._letters["".join(form.words)]
-            + self._letters[letters]
-            + self._letters[form.initials]
-            + self._initials[letters * form.acronym]
-        )
+        rows += self._letters["".join(form.words)] + self._letters[letters] + self._letters[form.initials]
+        if form.acronym:
+            rows += self._initials[letters]
         if cosines is not None:
             rows += np.argpartition(-cosines, min(BY_MEANING, len(cosines) - 1))[:BY_MEANING].tolist()
         return sorted(set(rows))
 
-
+# %% ../../nbs/library/names/retrieval.ipynb #11942240
 def index_names(names: Sequence[str], vectors: np.ndarray | None = None) -> NameIndex:
     """An index of names whose forms have yet to be worked out."""
     forms = list(map(form_of, names))

@@ -28,7 +28,7 @@ _TABLES = {
     "related": "name TEXT NOT NULL, other TEXT NOT NULL, score REAL NOT NULL",
 }
 
-
+# %% ../../nbs/library/names/store.ipynb #afe0e99c
 def _columns(table: str) -> list[str]:
     return [column.split()[0] for column in _TABLES[table].split(",")]
 
@@ -50,35 +50,71 @@ def _schema() -> Iterator[str]:
     yield from ("CREATE UNIQUE INDEX by_name ON names (name, entity)", "CREATE INDEX by_entity ON names (entity)")
     yield from (f"PRAGMA application_id = {APPLICATION_ID}", "PRAGMA user_version = 1")
 
+
+def _add_mention_tables(db: sqlite3.Connection) -> None:
+    for statement in _journalled("mentions", "related"):
+        db.execute(statement)
+    db.execute("CREATE INDEX mentions_by_name ON mentions (name)")
+    db.execute("PRAGMA user_version = 2")
+
+
+def _undo_last_batch(db: sqlite3.Connection) -> str:
+    number, action = db.execute("SELECT max(number), action FROM batches").fetchone()
+    if number is None:
+        raise ValueError("There is nothing to undo.")
+    notes = db.execute("SELECT sheet, row, before FROM journal WHERE batch = ? ORDER BY number DESC", [number])
+    for table, row, before in notes.fetchall():
+        marks = ", ?" * len(_columns(table))  # This fails unless the table is one of ours.
+        db.execute(f"DELETE FROM {table} WHERE row = ?", [row])
+        if before is not None:
+            db.execute(f"INSERT INTO {table} VALUES (?{marks})", [row, *json.loads(before)])
+    db.execute("DELETE FROM journal WHERE batch = ?", [number])
+    db.execute("DELETE FROM batches WHERE number = ?", [number])
+    return action
+
+# %% ../../nbs/library/names/store.ipynb #08ac343e
+@contextmanager
+def _plain_errors(path: Source | None) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        raise OSError(f"The graph {path} cannot be used: {error}.") from None
+
+
+def _connect(path: Source | None) -> sqlite3.Connection:
+    if path is None:
+        return sqlite3.connect(":memory:", isolation_level=None)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    return sqlite3.connect(Path(path).absolute(), timeout=600, isolation_level=None)
+
+
+def _prepare(store: "Store") -> None:
+    count_tables = "SELECT count(*) FROM sqlite_master"
+    if not store.value(count_tables):
+        with store.transaction():
+            if not store.value(count_tables):  # Another process may have made them while we waited.
+                for statement in _schema():
+                    store.run(statement)
+    if store.value("PRAGMA application_id") != APPLICATION_ID:
+        raise ValueError(f"{store.path} is a database, but not a kbnlp graph.")
+    if store.value("PRAGMA user_version") > SCHEMA_VERSION:
+        raise ValueError(f"{store.path} was written by a newer kbnlp. Upgrade to open it.")
+    store.run("PRAGMA cache_size = -200000")
+
 # %% ../../nbs/library/names/store.ipynb #1c278caf
 class Store:
     """A graph's database: a file, which is made if need be, or memory."""
 
     def __init__(self, path: Source | None = None):
         self.path, self._writes = path, 0
-        with self._errors():
-            if path is not None:
-                Path(path).parent.mkdir(parents=True, exist_ok=True)
-            self.db = sqlite3.connect(
-                ":memory:" if path is None else Path(path).absolute(), timeout=600, isolation_level=None
-            )
+        with _plain_errors(path):
+            self.db = _connect(path)
             weakref.finalize(self, self.db.close)
-            if not self.value("SELECT count(*) FROM sqlite_master"):
-                with self.transaction():
-                    for statement in () if self.value("SELECT count(*) FROM sqlite_master") else _schema():
-                        self.db.execute(statement)
-            if self.value("PRAGMA application_id") != APPLICATION_ID:
-                raise ValueError(f"{path} is a database, but not a kbnlp graph.")
-            if self.value("PRAGMA user_version") > SCHEMA_VERSION:
-                raise ValueError(f"{path} was written by a newer kbnlp. Upgrade to open it.")
-            self.db.execute("PRAGMA cache_size = -200000")
+            _prepare(self)
 
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            raise OSError(f"The graph {self.path} cannot be used: {error}.") from None
+    def run(self, statement: str, *values: Any) -> list[Any]:
+        """Run a statement, and give its rows."""
+        return self.db.execute(statement, values).fetchall()
 
     def value(self, query: str, *values: Any) -> Any:
         """The first value that a query gives, or None."""
@@ -95,7 +131,7 @@ class Store:
         if self.db.in_transaction:
             yield
             return
-        with self._errors():
+        with _plain_errors(self.path):
             self.db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             try:
                 yield
@@ -122,30 +158,13 @@ class Store:
 
     def upgrade(self) -> None:
         """Bring the graph to the latest schema, within the transaction that needs it."""
-        statements = (
-            *_journalled("mentions", "related"),
-            "CREATE INDEX mentions_by_name ON mentions (name)",
-            "PRAGMA user_version = 2",
-        )
-        for statement in () if self.has_mentions else statements:
-            self.db.execute(statement)
+        if not self.has_mentions:
+            _add_mention_tables(self.db)
 
     def undo(self) -> str:
         """Take back the last batch, and say what it was."""
         with self.transaction():
-            number, action = self.db.execute("SELECT max(number), action FROM batches").fetchone()
-            if number is None:
-                raise ValueError("There is nothing to undo.")
-            for table, row, before in self.db.execute(
-                "SELECT sheet, row, before FROM journal WHERE batch = ? ORDER BY number DESC", [number]
-            ).fetchall():
-                marks = ", ?" * len(_columns(table))  # This fails unless the table is one of ours.
-                self.db.execute(f"DELETE FROM {table} WHERE row = ?", [row])
-                if before is not None:
-                    self.db.execute(f"INSERT INTO {table} VALUES (?{marks})", [row, *json.loads(before)])
-            self.db.execute("DELETE FROM journal WHERE batch = ?", [number])
-            self.db.execute("DELETE FROM batches WHERE number = ?", [number])
-        return action
+            return _undo_last_batch(self.db)
 
     def in_memory(self) -> "Store":
         """A copy to try things on."""

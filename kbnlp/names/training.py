@@ -59,36 +59,44 @@ def autofj_sets() -> dict[str, NameSet]:
         sets[name] = NameSet(list(dict.fromkeys(left["title"])), list(pairs["title_r"]), list(pairs["title_l"]))
     return sets
 
-
+# %% ../../nbs/library/names/training.ipynb #4dc923bf
 Lesson = tuple[np.ndarray, int]  # the candidates' features, and which is right, or -1
+
+
+def _young_graph(names: NameSet) -> NameSet:
+    """A short list, asked about some of `names`, and about strangers whose closest siblings are on it."""
+    shuffled = np.random.default_rng(0).permutation(names.entities).tolist()
+    strangers, bystanders = shuffled[:60], shuffled[60:100]
+    index, siblings = index_names(names.entities), []
+    for stranger in strangers:
+        near = [names.entities[row] for row in index.candidates(form_of(stranger)) if names.entities[row] != stranger]
+        siblings += [name for name, _, _ in process.extract(stranger, near, scorer=fuzz.ratio, limit=1)]
+    asked = NameSet([], names.names[:60] + strangers, names.answers[:60] + [""] * len(strangers))
+    known = dict.fromkeys(names.answers[:50] + siblings + bystanders)
+    return asked.keeping([entity for entity in known if entity not in strangers])
 
 
 def lessons(whole: NameSet, encoder: Encoder | None) -> list[Lesson]:
     """What one set has to teach. A name whose answer was not retrieved teaches nothing."""
-    random = np.random.default_rng(0)
-    some = NameSet(
-        whole.entities, *(list(column[:: len(whole.names) // 700 + 1]) for column in (whole.names, whole.answers))
-    )
-    others, index = random.permutation(whole.entities).tolist(), index_names(whole.entities)
-    strangers, siblings = others[:60], []
-    for stranger in strangers:
-        near = [whole.entities[row] for row in index.candidates(form_of(stranger))]
-        siblings += [
-            name
-            for name, _, _ in process.extract(
-                stranger, [each for each in near if each != stranger], scorer=fuzz.ratio, limit=1
-            )
-        ]
-    small = NameSet([], some.names[:60] + strangers, some.answers[:60] + [""] * len(strangers))
-    small = small.keeping(
-        [each for each in dict.fromkeys(some.answers[:50] + siblings + others[60:100]) if each not in strangers]
-    )
+    step = len(whole.names) // 700 + 1
+    some = NameSet(whole.entities, list(whole.names[::step]), list(whole.answers[::step]))
     taught = []
-    for episode in some, some.opened("training"), small:
+    for episode in some, some.opened("training"), _young_graph(some):
         for shortlist, answer in zip(episode.shortlists(encoder), episode.answers, strict=True):
             if shortlist.rows and (not answer or answer in shortlist.entities):
                 taught.append((shortlist.features, shortlist.entities.index(answer) if answer else -1))
     return taught
+
+# %% ../../nbs/library/names/training.ipynb #8ad9b63e
+def _gradients(weights: Weights, features: np.ndarray, sizes: np.ndarray, answers: np.ndarray) -> list[np.ndarray]:
+    """The loss's gradients over some lessons, whose `sizes` candidates lie end to end in `features`."""
+    starts = sizes.cumsum() - sizes
+    hidden = np.maximum(features @ weights[0] + weights[1], 0)
+    odds = np.exp((hidden @ weights[2] + weights[3]).clip(-30, 30))
+    errors = odds / np.repeat(1 + np.add.reduceat(odds, starts), sizes)
+    errors[(starts + answers)[answers >= 0]] -= 1
+    back = errors[:, None] * weights[2] * (hidden > 0)
+    return [features.T @ back, back.sum(axis=0), errors @ hidden, errors.sum()]
 
 # %% ../../nbs/library/names/training.ipynb #3e0bb7f7
 def fit_network(taught: Sequence[Lesson], hidden: int = 96, epochs: int = 8) -> Weights:
@@ -105,7 +113,7 @@ def fit_network(taught: Sequence[Lesson], hidden: int = 96, epochs: int = 8) -> 
             np.zeros(1),
         )
     ]
-    first, second = [0 * each for each in weights], [0 * each + 1e-3 for each in weights]
+    momenta, variances = [0 * each for each in weights], [0 * each + 1e-3 for each in weights]
     batches = [
         batch
         for _ in range(epochs)
@@ -113,18 +121,13 @@ def fit_network(taught: Sequence[Lesson], hidden: int = 96, epochs: int = 8) -> 
     ]
     for step, batch in enumerate(batches):
         own = sizes[batch].cumsum() - sizes[batch]
-        x = rows[np.repeat(starts[batch] - own, sizes[batch]) + np.arange(sizes[batch].sum())]
-        middle = np.maximum(x @ weights[0] + weights[1], 0)
-        odds = np.exp((middle @ weights[2] + weights[3]).clip(-30, 30))
-        errors = odds / np.repeat(1 + np.add.reduceat(odds, own), sizes[batch])
-        errors[(own + answers[batch])[answers[batch] >= 0]] -= 1
-        back = errors[:, None] * weights[2] * (middle > 0)
-        for weight, gradient, m, v in zip(
-            weights, [x.T @ back, back.sum(axis=0), errors @ middle, errors.sum()], first, second, strict=True
-        ):
-            m += 0.1 * (gradient / len(batch) - m)
-            v += 0.01 * ((gradient / len(batch)) ** 2 - v)
-            weight -= 0.005 * (1 - step / len(batches)) * (m / np.sqrt(v + 1e-12) + 0.2 * weight)
+        features = rows[np.repeat(starts[batch] - own, sizes[batch]) + np.arange(sizes[batch].sum())]
+        gradients = _gradients(weights, features, sizes[batch], answers[batch])
+        rate = 0.005 * (1 - step / len(batches))
+        for weight, gradient, momentum, variance in zip(weights, gradients, momenta, variances, strict=True):
+            momentum += 0.1 * (gradient / len(batch) - momentum)
+            variance += 0.01 * ((gradient / len(batch)) ** 2 - variance)
+            weight -= rate * (momentum / np.sqrt(variance + 1e-12) + 0.2 * weight)
     return [weights[0] / scale[:, None], weights[1] - mean / scale @ weights[0], weights[2], weights[3]]
 
 # %% ../../nbs/library/names/training.ipynb #b2953754
