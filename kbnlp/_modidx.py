@@ -1488,6 +1488,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'kbnlp.names.exchange.read_entities': ( 'library/names/exchange.html#read_entities',
                                                                               'kbnlp/names/exchange.py')},
             'kbnlp.names.filing': { 'kbnlp.names.filing._context': ('library/names/filing.html#_context', 'kbnlp/names/filing.py'),
+                                    'kbnlp.names.filing._is_phrase': ('library/names/filing.html#_is_phrase', 'kbnlp/names/filing.py'),
                                     'kbnlp.names.filing._last_word': ('library/names/filing.html#_last_word', 'kbnlp/names/filing.py'),
                                     'kbnlp.names.filing._names_of': ('library/names/filing.html#_names_of', 'kbnlp/names/filing.py'),
                                     'kbnlp.names.filing._new_terms': ('library/names/filing.html#_new_terms', 'kbnlp/names/filing.py'),

@@ -26,14 +26,14 @@ def _labels(profiles: pd.DataFrame) -> dict[str, str]:
     return labels
 
 
-def audit_sample(profiles: pd.DataFrame, size: int = 200) -> pd.DataFrame:
+def audit_sample(profiles: pd.DataFrame, size: int = 200, seed: int = 0) -> pd.DataFrame:
     """Up to `size` of the entities that have mentions, and as many of their aliases, with a `verdict` to fill in."""
     found, labels = profiles[profiles["mentions"] > 0], _labels(profiles)
     rows = []
     for name, path, aliases in zip(found["name"], found["class"].fillna(""), found["aliases"], strict=True):
         rows.append(("entity", name, labels[path]))
         rows += [("alias", alias, name) for alias in aliases]
-    rows.sort(key=lambda row: hashlib.sha256("\n".join(row).encode()).digest())
+    rows.sort(key=lambda row: hashlib.sha256("\n".join([str(seed), *row]).encode()).digest())
     sample = pd.DataFrame(rows, columns=["kind", "name", "of"]).groupby("kind").head(size)
     return sample.sort_values("kind", ascending=False, kind="stable").assign(verdict="")
 

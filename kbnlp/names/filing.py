@@ -83,13 +83,25 @@ def _shortest_number(text: str, written: set[str]) -> str:
     return min((each for each in numbers if each.lower() in written), key=len, default=text)
 
 
+_POINTING = set(
+    "previous subsequent following current earlier later overall entire typical usual various different particular "
+    "specific certain original new basic simple good better larger smaller deeper".split()
+)
+
+
+def _is_phrase(text: str) -> bool:
+    """Whether it is plainly no term: "n variables", "previous model", or a term run together with its initials."""
+    *words, last = text.lower().split()
+    initials = "".join(word[0] for word in words)
+    return bool(re.fullmatch(r"[a-z] .*[^s]s", text)) or not _POINTING.isdisjoint(words[:1]) or last == initials
+
+
 def _new_terms(mentions: pd.DataFrame, corpus: CorpusLike, min_score: float) -> list[Term]:
     ranked = rank_new_terms(mentions[mentions["score"].notna()], corpus)
     written = {text.lower() for text in mentions["text"]}
     terms = []
     for text, label, score in zip(ranked["term"], ranked["label"], ranked["score"], strict=True):
-        is_a_count = re.fullmatch(r"[a-z] .*[^s]s", text)  # "n variables" is no term.
-        if score >= min_score and len(text) <= MAX_NAME and not is_a_count:
+        if score >= min_score and len(text) <= MAX_NAME and not _is_phrase(text):
             terms.append(Term(_shortest_number(text, written), label))
     return terms
 
