@@ -18,32 +18,33 @@ LONGEST_WORD = 80  # Anything longer is a web address or a line without spaces, 
 # %% ../../nbs/library/morphology/alignment.ipynb #9e2f6464
 @lru_cache(200_000)
 def _cost(form: str, piece: str) -> float:
-    spellings = (
-        {re.sub(r"[()]", "", form), re.sub(r"\(.*?\)", "", form)} if "(" in form else {"" if form in "ø∅0" else form}
-    )
+    if "(" in form:
+        spellings = {re.sub(r"[()]", "", form), re.sub(r"\(.*?\)", "", form)}
+    else:
+        spellings = {"" if form in "ø∅0" else form}
     return min(
         (Levenshtein.distance(each, piece) + Indel.distance(each, piece)) * (1 + 1 / (1 + len(each)))
         for each in spellings
     )
 
-
+# %% ../../nbs/library/morphology/alignment.ipynb #f57c9bc9
 def align(word: str, forms: Sequence[str]) -> tuple[str, ...]:
     """`word` cut into a piece for each of `forms`. Both are in lower case."""
-    if len(forms) == 1 or "".join(forms) == word:
-        return (word,) if len(forms) == 1 else tuple(forms)
-    best: dict[int, tuple[float, tuple[int, ...]]] = {0: (0.0, ())}  # by the number of letters used
+    if len(forms) == 1:
+        return (word,)
+    if "".join(forms) == word:
+        return tuple(forms)
+    best: dict[int, tuple[float, tuple[int, ...]]] = {0: (0.0, ())}  # the cost and sizes, by the number of letters used
     for place, form in enumerate(forms, 1):
-        ends = [len(word)] if place == len(forms) else range(len(word) + 1)
         promising = sorted(best.items(), key=lambda state: state[1])[:6]
-        best = {
-            end: min(ways)
-            for end in ends
-            if (
-                ways := [
-                    (cost + _cost(form, word[start:end]), (*sizes, end - start))
-                    for start, (cost, sizes) in promising
-                    if start <= end
-                ]
-            )
-        }
-    return tuple(word[start:end] for start, end in pairwise(accumulate(best[len(word)][1], initial=0)))
+        best = {}
+        for end in [len(word)] if place == len(forms) else range(len(word) + 1):
+            ways = [
+                (cost + _cost(form, word[start:end]), (*sizes, end - start))
+                for start, (cost, sizes) in promising
+                if start <= end
+            ]
+            if ways:
+                best[end] = min(ways)
+    _, sizes = best[len(word)]
+    return tuple(word[start:end] for start, end in pairwise(accumulate(sizes, initial=0)))

@@ -40,28 +40,38 @@ def _in_order(annotations: list[Element]) -> list[Element]:
     """Parts of one annotation name the part before them, and need not be listed in order."""
     following = {each.get("PREVIOUS_ANNOTATION"): each for each in annotations}
     ordered: list[Element] = []
-    while (each := following.pop(id_of(ordered[-1]) if ordered else None, None)) is not None:
-        ordered.append(each)
+    previous = None
+    while previous in following:
+        ordered.append(following.pop(previous))
+        previous = id_of(ordered[-1])
     return ordered if len(ordered) == len(annotations) else annotations
 
 
-class Annotations(Markup):
-    """An ELAN document and its `tiers`."""
+def _time_slots(root: Element) -> dict[str, tuple[int, int]]:
+    """Each slot's time, and a number to sort by. A slot with no time comes just after the slot before it."""
+    slots, time = {}, 0
+    for number, slot in enumerate(root.iter("TIME_SLOT")):
+        value = slot.get("TIME_VALUE", "")
+        if value.isdecimal():
+            time = int(value)
+        slots[slot.get("TIME_SLOT_ID", "")] = time, 0 if value.isdecimal() else number
+    return slots
+
+
+def _read_tiers(root: Element) -> list[Tier]:
+    constraints = {each.get("LINGUISTIC_TYPE_ID"): each.get("CONSTRAINTS") for each in root.iter("LINGUISTIC_TYPE")}
+    dividing = {kind for kind, constraint in constraints.items() if constraint not in (None, ASSOCIATION)}
+    return [Tier(each, each.get("LINGUISTIC_TYPE_REF") in dividing) for each in root.iter("TIER")]
+
+# %% ../../nbs/library/morphology/annotations.ipynb #5cd3208a
+class _Linked(Markup):
+    """An ELAN document whose `tiers` can be followed."""
 
     def __init__(self, content: bytes, file: str):
         super().__init__(content, "ANNOTATION_DOCUMENT", file)
-        self.slots, time = dict[str, tuple[int, int]](), 0  # A slot with no time comes just after the slot before it.
-        for number, slot in enumerate(self.root.iter("TIME_SLOT")):
-            time, known = (int(value), True) if (value := slot.get("TIME_VALUE", "")).isdecimal() else (time, False)
-            self.slots[slot.get("TIME_SLOT_ID", "")] = time, 0 if known else number
-        constraints = {
-            each.get("LINGUISTIC_TYPE_ID"): each.get("CONSTRAINTS") for each in self.root.iter("LINGUISTIC_TYPE")
-        }
-        self.tiers = [
-            Tier(each, constraints.get(each.get("LINGUISTIC_TYPE_REF")) not in (None, ASSOCIATION))
-            for each in self.root.iter("TIER")
-        ]
-        by_name, self.parents = {tier.name: tier for tier in self.tiers}, dict[str, Element]()
+        self.slots, self.tiers = _time_slots(self.root), _read_tiers(self.root)
+        self.parents: dict[str, Element] = {}
+        by_name = {tier.name: tier for tier in self.tiers}
         for tier in self.tiers:
             parent = by_name.get(tier.element.get("PARENT_REF", ""))
             if parent and tier not in (parent, *parent.ancestors()):
@@ -85,11 +95,10 @@ class Annotations(Markup):
         starts = [self.time(each) or () for each in timed]
         for each in sorted(tier.annotations(), key=lambda each: self.slots.get(each.get("TIME_SLOT_REF1", ""), ())):
             start = self.slots.get(each.get("TIME_SLOT_REF1", ""))
-            above = (
-                timed[max(bisect_right(starts, start) - 1, 0)]
-                if start and timed
-                else by_id.get(each.get("ANNOTATION_REF", ""))
-            )
+            if start and timed:
+                above: Element | None = timed[max(bisect_right(starts, start) - 1, 0)]
+            else:
+                above = by_id.get(each.get("ANNOTATION_REF", ""))
             if above is not None and above is not each:
                 tier.under[id_of(above)].append(each)
                 self.parents[id_of(each)] = above
@@ -107,6 +116,10 @@ class Annotations(Markup):
             ]
         above = self.parents.get(id_of(annotation))
         return self.reach(above, tier.parent, target) if above is not None and tier.parent else []
+
+# %% ../../nbs/library/morphology/annotations.ipynb #88162878
+class Annotations(_Linked):
+    """An ELAN document whose `tiers` can be followed and added to."""
 
     def _insert(self, element: Element) -> None:
         earlier = _ORDER[: _ORDER.index(element.tag) + 1]
@@ -130,14 +143,12 @@ class Annotations(Markup):
         name += f"@{speaker}" if speaker else ""
         while name in (tier.name for tier in self.tiers):
             name += "'"
-        self._insert(
-            element := Element(
-                "TIER",
-                {"TIER_ID": name, "LINGUISTIC_TYPE_REF": kind, "PARENT_REF": parent.name}
-                | ({"PARTICIPANT": speaker} if speaker else {}),
-            )
-        )
-        self.tiers.append(tier := Tier(element, constraint == SUBDIVISION, parent))
+        element = Element("TIER", TIER_ID=name, LINGUISTIC_TYPE_REF=kind, PARENT_REF=parent.name)
+        if speaker:
+            element.set("PARTICIPANT", speaker)
+        self._insert(element)
+        tier = Tier(element, constraint == SUBDIVISION, parent)
+        self.tiers.append(tier)
         parent.children.append(tier)
         return tier
 
@@ -149,9 +160,9 @@ class Annotations(Markup):
         for place, value in enumerate(values):
             if place == len(parts):
                 self.last_id += 1
-                links = {"ANNOTATION_ID": f"a{self.last_id}", "ANNOTATION_REF": id_of(above)} | (
-                    {"PREVIOUS_ANNOTATION": id_of(parts[-1])} if parts else {}
-                )
+                links = {"ANNOTATION_ID": f"a{self.last_id}", "ANNOTATION_REF": id_of(above)}
+                if parts:
+                    links["PREVIOUS_ANNOTATION"] = id_of(parts[-1])
                 parts.append(SubElement(SubElement(tier.element, "ANNOTATION"), "REF_ANNOTATION", links))
                 self.parents[id_of(parts[-1])] = above
             parts[place][:] = []

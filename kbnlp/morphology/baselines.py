@@ -29,36 +29,26 @@ def needs_glossing(word: Word) -> bool:
     return not word.mismatch and (not word.morphs or any(morph.form and not morph.gloss for morph in word.morphs))
 
 
+def _with_gloss(morph: Morph, guess: Morph) -> Morph:
+    """A person's morph with a guessed gloss if it lacks one, and the guess's details if their forms agree."""
+    if morph.gloss or not morph.form:
+        return morph
+    details = morph.details
+    if morph.form.lower() == guess.form.lower():
+        have = {(each.name, each.language) for each in details}
+        details += tuple(each for each in guess.details if (each.name, each.language) not in have)
+    return replace(morph, gloss=guess.gloss, kind=morph.kind or guess.kind, guessed=True, details=details)
+
+
 def with_guess(word: Word, guess: Analysis) -> Word:
     """`word` with the guessed morphs, or with their glosses where it has morphs of its own that lack them."""
-
-    def fill(morph: Morph, other: Morph) -> Morph:
-        have = {(each.name, each.language) for each in morph.details}
-        details = tuple(
-            each
-            for each in other.details
-            if (each.name, each.language) not in have and morph.form.lower() == other.form.lower()
-        )
-        return replace(
-            morph, gloss=other.gloss, kind=morph.kind or other.kind, guessed=True, details=morph.details + details
-        )
-
     if not word.morphs:
-        return replace(
-            word,
-            morphs=tuple(morph if morph.guessed else replace(morph, guessed=True) for morph in guess),
-            guessed=bool(guess),
-        )
+        morphs = tuple(morph if morph.guessed else replace(morph, guessed=True) for morph in guess)
+        return replace(word, morphs=morphs, guessed=bool(guess))
     padded = (*guess, *[Morph("")] * len(word.morphs))
-    return replace(
-        word,
-        morphs=tuple(
-            morph if morph.gloss or not morph.form else fill(morph, other)
-            for morph, other in zip(word.morphs, padded, strict=False)
-        ),
-    )
+    return replace(word, morphs=tuple(map(_with_gloss, word.morphs, padded)))
 
-
+# %% ../../nbs/library/morphology/baselines.ipynb #9dd4afe9
 def guess_each(sentences: Sequence[Sentence], analyse: Callable[[Sentence, int], Analysis]) -> list[Sentence]:
     """The sentences with a guess for each word that needs one. Punctuation is its own gloss."""
 
@@ -94,10 +84,11 @@ class MostFrequent:
         for morphs, _ in self._analyses[word_key(word.text)].most_common():
             if not forms or forms == [morph.form for morph in morphs]:
                 return morphs
-        return tuple(
-            Morph(form, max(seen := self._glosses[form.lower()], key=seen.__getitem__, default=""))
-            for form in forms or [word_key(word.text)]
-        )
+        return tuple(Morph(form, self._gloss(form)) for form in forms or [word_key(word.text)])
+
+    def _gloss(self, form: str) -> str:
+        seen = self._glosses[form.lower()]
+        return max(seen, key=seen.__getitem__, default="")
 
     def predict(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         return guess_each(sentences, self._analyse)

@@ -75,17 +75,21 @@ class _Habits:
             if seen[own] == 1 and count >= 5 and count + 1 == seen.total():
                 yield f"it is {own} here, and {usual} the other {count} times"
 
-
+# %% ../../nbs/library/morphology/checks.ipynb #952414f2
 def check_igt(sentences: Sequence[Sentence]) -> pd.DataFrame:
     """A row for each problem. Tags are asked for if a fifth of the analysed words have one."""
     import pandas as pd
 
     complete = list(filter(is_complete, words_in(sentences)))
-    habits, tagged, rows = _Habits(complete), 5 * sum(bool(word.pos) for word in complete) > len(complete), []
+    habits, rows = _Habits(complete), []
+    tagged = 5 * sum(bool(word.pos) for word in complete) > len(complete)
     for number, sentence in enumerate(sentences, 1):
         for place, word in enumerate(sentence.words, 1):
-            if not is_punctuation(word.text):
-                slips = (("inconsistency", slip) for slip in habits.slips(word)) if is_complete(word) else ()
-                where = sentence.title, sentence.id or str(number), place, word.text
-                rows += [(*where, *problem, not is_complete(word)) for problem in (*_gaps(word, tagged), *slips)]
+            if is_punctuation(word.text):
+                continue
+            problems = list(_gaps(word, tagged))
+            if is_complete(word):
+                problems += [("inconsistency", slip) for slip in habits.slips(word)]
+            where = sentence.title, sentence.id or str(number), place, word.text
+            rows += [(*where, *problem, not is_complete(word)) for problem in problems]
     return pd.DataFrame(rows, columns=["text", "sentence", "place", "word", "problem", "detail", "left out"])

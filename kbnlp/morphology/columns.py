@@ -10,12 +10,12 @@ __all__ = ['MAX_WORDS', 'Column', 'is_spaced', 'by_columns', 'cells_under', 'by_
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
 from ..io.text import nfc
-from .interlinear import Detail, Morph, Word, bare, is_punctuation
+from .interlinear import Analysis, Detail, Morph, Word, bare, is_punctuation
 from kbnlp.morphology.notation import (
     MISSING,
     as_cell,
@@ -48,14 +48,11 @@ def by_columns(upper: str, lower: str) -> list[str] | None:
         # Latin-1 makes a letter of each byte.
         above, below = (line.encode(encoding).decode("latin-1") if encoding else line for line in (upper, lower))
         starts = [token.start() for token in re.finditer(r"[^ \t]+", above)]
-        cells = [below[start:end] for start, end in pairwise([0, *starts, len(below) + len(above)])]
-        flush = all(cell[0] != " " for cell in cells[1:] if cell.strip(" "))
-        if (
-            flush
-            and not cells[0].strip(" ")
-            and all(not 0 < start < len(below) or below[start - 1] == " " for start in starts)
-        ):
-            return [(cell.encode("latin-1").decode(encoding) if encoding else cell).strip() for cell in cells[1:]]
+        indent, *cells = (below[start:end] for start, end in pairwise([0, *starts, len(below) + len(above)]))
+        flush = all(cell[0] != " " for cell in cells if cell.strip(" "))
+        cuts_a_token = any(0 < start < len(below) and below[start - 1] != " " for start in starts)
+        if flush and not indent.strip(" ") and not cuts_a_token:
+            return [(cell.encode("latin-1").decode(encoding) if encoding else cell).strip() for cell in cells]
     return None
 
 # %% ../../nbs/library/morphology/columns.ipynb #45eb8535
@@ -64,12 +61,10 @@ def cells_under(upper: str, lower: str, spaced: bool) -> list[str] | None:
     above, below = upper.split(), lower.split()
     if not below:
         return [""] * len(above)
-    if (
-        (spaced or (len(above) != len(below) and "  " in upper + lower))
-        and (cells := by_columns(upper, lower))
-        and len(cells) == len(above)
-    ):
-        return cells
+    if spaced or (len(above) != len(below) and "  " in upper + lower):
+        cells = by_columns(upper, lower)
+        if cells and len(cells) == len(above):
+            return cells
     if len(above) == len(below):
         return below
     below = [token for token in below if token == MISSING or not is_punctuation(token)]
@@ -95,60 +90,65 @@ def by_spelling(words: Sequence[str], groups: Sequence[str]) -> list[int]:
         best = {end: min(ways) for end, ways in options.items()}
     return list(best[len(groups)][1])
 
-
+# %% ../../nbs/library/morphology/columns.ipynb #4720d273
 def _morph_counts(text: str, morphs: str, spaced: bool) -> tuple[list[int], bool]:
     """How many tokens of the morph line each word has, and whether that is sure."""
-    if spaced and (cells := by_columns(text, morphs)) and len(cells) == len(text.split()):
+    words, tokens = text.split(), morphs.split()
+    if spaced and (cells := by_columns(text, morphs)) and len(cells) == len(words):
         return [len(cell.split()) for cell in cells], True
-    tied = " ".join(morphs.split())
-    tied = re.sub(r"(?<=[-=~]) | (?=[-=~])", "\0", tied) if spaced else tied
+    tied = " ".join(tokens)
+    if spaced:  # Each affix is tied to its neighbour by a character that is not a space.
+        tied = re.sub(r"(?<=[-=~]) | (?=[-=~])", "\0", tied)
     cells, groups = cells_under(text, tied, False), tied.split()
     if cells is not None and sum(len(cell.split()) for cell in cells) == len(groups):
         return [len(cell.replace("\0", " ").split()) for cell in cells], True
-    if len(text.split()) == len(morphs.split()) and all(
-        map(
-            is_punctuation, (word for word, morph in zip(text.split(), morphs.split(), strict=True) if morph[0] in "-=")
-        )
-    ):
-        return [1] * len(text.split()), True
-    sizes = iter(group.count("\0") + 1 for group in groups)
-    return [sum(next(sizes) for _ in range(count)) for count in by_spelling(text.split(), groups)], False
+    if len(words) == len(tokens):  # A dash under punctuation is not an affix.
+        over_marks = [word for word, token in zip(words, tokens, strict=True) if token[0] in "-="]
+        if all(map(is_punctuation, over_marks)):
+            return [1] * len(words), True
+    sizes = (group.count("\0") + 1 for group in groups)
+    return [sum(islice(sizes, count)) for count in by_spelling(words, groups)], False
 
 # %% ../../nbs/library/morphology/columns.ipynb #313c685a
 Column = dict[str, list[str]]
 
 
-def _word(text: str, column: Column, spaced: bool) -> Word:
+def _spaced_morphs(forms: list[str], glosses: list[str], column: Column) -> Analysis:
+    """Morphs from a cell each. Their cells in any other line become their details."""
+    others = [name for name in column if name not in ("text", "morphs", "gloss", "guess") and name[0] != "^"]
+    cells = []
+    for at, form in enumerate(forms):
+        details = tuple(Detail(name, nfc(column[name][at])) for name in others if column[name][at])
+        cells.append(Morph(form, glosses[at], details=details))
+    return join_cells(cells)
+
+
+def _compact_morphs(forms: list[str], glosses: list[str]) -> Analysis:
+    """The morphs of several tokens that stand under one word. The mark between two tokens is a space."""
+    morphs = []
+    for at, (form, gloss) in enumerate(zip(forms, glosses, strict=True)):
+        for morph in parse_analysis(form, gloss) or (Morph(form, gloss),):
+            morphs.append(replace(morph, mark=" ") if at and not morph.mark else morph)
+    return tuple(morphs)
+
+
+def _word(column: Column, spaced: bool) -> Word:
+    text = nfc(column["text"][0])
     forms, glosses, tags = ([nfc(cell) for cell in column.get(name, [])] for name in ("morphs", "gloss", "pos"))
     glosses += [""] * (len(forms) - len(glosses))
     if spaced and any(map(unescaped, forms)):
-        others = [name for name in column if name not in ("text", "morphs", "gloss", "guess") and name[0] != "^"]
-        cells = [
-            Morph(
-                form,
-                glosses[at],
-                details=tuple(Detail(name, nfc(column[name][at])) for name in others if column[name][at]),
-            )
-            for at, form in enumerate(forms)
-        ]
-        word = Word(text, join_cells(cells))
-        tags = (
-            [tag for name, tag, _ in word.morphs[stem_place(word.morphs)].details if name == "pos"]
-            if word.morphs
-            else []
-        )
+        word = Word(text, _spaced_morphs(forms, glosses, column))
+        of_stem = word.morphs[stem_place(word.morphs)].details if word.morphs else ()
+        tags = [each.text for each in of_stem if each.name == "pos"]
     elif len(forms) > 1:
-        parts = [parse_analysis(*pair) or (Morph(*pair),) for pair in zip(forms, glosses, strict=True)]
-        word = Word(
-            text,
-            tuple(replace(morph, mark=morph.mark or " " * bool(at)) for at, part in enumerate(parts) for morph in part),
-        )
+        word = Word(text, _compact_morphs(forms, glosses))
     else:
         word = parse_word(text, "".join(forms), "".join(glosses))
-    word = replace(word, pos=unescaped(" ".join(tags).strip())) if tags else word
+    if tags:
+        word = replace(word, pos=unescaped(" ".join(tags).strip()))
     return with_guess_note(word, column["guess"][0]) if column.get("guess") else word
 
-
+# %% ../../nbs/library/morphology/columns.ipynb #20aac939
 @dataclass
 class Bundle:
     """Words, each with its column. `loose` names the lines that could not be lined up with them."""
@@ -168,20 +168,18 @@ def line_up(lines: Mapping[str, str], spaced: bool) -> Bundle:
         by_word = name == "guess" or name[0] == "^" or not morphs.strip()
         if name == "text" or not line.strip():
             continue
-        counted = name == "morphs" or (name == "guess" and len(line.split()) == len(columns))
-        if (
-            cells := line.split()
-            if counted
-            else None
-            if name == "guess"
-            else cells_under(text if by_word else morphs, line, spaced)
-        ) is None:
+        cells: list[str] | None = line.split()
+        if name == "guess":
+            cells = cells if len(line.split()) == len(columns) else None
+        elif name != "morphs":
+            cells = cells_under(text if by_word else morphs, line, spaced)
+        if cells is None:
             loose.append(name)
             continue
         rest = iter(cells)
         for column, count in zip(columns, counts, strict=True):
             column[name] = [next(rest) for _ in range(1 if by_word else count)]
-    words = [_word(nfc(column["text"][0]), column, spaced) for column in columns]
+    words = [_word(column, spaced) for column in columns]
     for place, word in enumerate(words):
         if "gloss" in loose:
             words[place] = replace(word, mismatch="the gloss line has another number of words than the line above it")
@@ -212,36 +210,43 @@ def _column_for(word: Word, old: Column, spaced: bool) -> Column:
 
 def refilled(bundle: Bundle, words: Sequence[Word], spaced: bool, blank: Column) -> list[Column]:
     """A bundle's columns for these words. `blank` names the lines that a new column must have."""
-    return [
-        {"gloss": [MISSING] * len(column.get("morphs", ()))} | column
-        if word == old and (word.morphs or word.mismatch)
-        else _column_for(word, blank | column, spaced)
-        for word, old, column in zip(words, bundle.words, bundle.columns, strict=True)
-    ]
+    columns = []
+    for word, old, column in zip(words, bundle.words, bundle.columns, strict=True):
+        if word == old and (word.morphs or word.mismatch):
+            columns.append({"gloss": [MISSING] * len(column.get("morphs", ()))} | column)
+        else:
+            columns.append(_column_for(word, blank | column, spaced))
+    return columns
+
+# %% ../../nbs/library/morphology/columns.ipynb #d8cffb4e
+def _padded(cells: Mapping[str, str], encoding: str | None) -> dict[str, str]:
+    """Cells of one width, in letters or in bytes of `encoding`."""
+    widths = {name: len(cell.encode(encoding) if encoding else cell) for name, cell in cells.items()}
+    room = max(widths.values(), default=0)
+    return {name: cell + " " * (room - widths[name]) for name, cell in cells.items()}
+
+
+def _column_texts(column: Column, names: Sequence[str], encoding: str | None, spaced: bool) -> dict[str, str]:
+    """What a column adds to each of these lines."""
+    cells = {name: list(column.get(name, [])) for name in names}
+    if "guess" in cells:
+        cells["guess"] = ["".join(cells["guess"]) or "-"]
+    if not spaced:
+        return {name: " ".join(cells[name]) for name in names}
+    by_morph = [name for name in names if name not in ("text", "guess") and name[0] != "^"]
+    for at in range(max(map(len, cells.values()))):
+        here = {name: "".join(cells[name][at : at + 1]) for name in by_morph}
+        for name, cell in _padded(here, encoding).items():
+            cells[name][at : at + 1] = [cell]
+    return _padded({name: " ".join(cells[name]) for name in names}, encoding)
 
 
 def set_lines(columns: Sequence[Column], encoding: str | None, spaced: bool) -> dict[str, str]:
     """The lines that hold these columns, and have something to say. Spaced ones are padded in bytes of `encoding`."""
-
-    def width(cell: str) -> int:
-        return len(cell.encode(encoding)) if encoding else len(cell)
-
-    names = list(
-        dict.fromkeys(name for column in columns for name, cells in column.items() if any(map(unescaped, cells)))
-    )
-    by_word = [name for name in names if name in ("text", "guess") or name[0] == "^"]
-    lines = dict.fromkeys(names, "")
+    filled = (name for column in columns for name, cells in column.items() if any(map(unescaped, cells)))
+    lines = dict.fromkeys(filled, "")
     for column in columns:
-        cells = {name: column.get(name, []) for name in names} | (
-            {"guess": ["".join(column.get("guess", [])) or "-"]} if "guess" in names else {}
-        )
-        for at in range(max(map(len, cells.values()))) if spaced else ():
-            here = {name: "".join(column.get(name, [])[at : at + 1]) for name in names if name not in by_word}
-            room = max(map(width, here.values()), default=0)
-            for name, cell in here.items():
-                cells[name] = [*cells[name][:at], cell + " " * (room - width(cell)), *cells[name][at + 1 :]]
-        texts = {name: " ".join(cells[name]) for name in names}
-        room = max(map(width, texts.values()))
-        for name, text in texts.items():
-            lines[name] += text + " " * (room - width(text) + 1 if spaced else bool(text))
+        for name, text in _column_texts(column, list(lines), encoding, spaced).items():
+            if text or spaced:
+                lines[name] += text + " "
     return {name: line.rstrip() for name, line in lines.items()}

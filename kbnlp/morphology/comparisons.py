@@ -34,14 +34,12 @@ def hold_out(sentences: Sequence[Sentence], test_share: float, seed: int = 0) ->
     glossed = [each for each in sentences if any(map(is_complete, words_in([each])))]
     if len(glossed) < 2:
         raise ValueError(f"It takes two glossed sentences to hold one out, and this text has {len(glossed)}.")
-    held = set(
-        random.Random(seed).sample(range(len(glossed)), min(max(round(test_share * len(glossed)), 1), len(glossed) - 1))
-    )
-    return [each for at, each in enumerate(glossed) if at not in held], [
-        each for at, each in enumerate(glossed) if at in held
-    ]
+    size = min(max(round(test_share * len(glossed)), 1), len(glossed) - 1)
+    held = set(random.Random(seed).sample(range(len(glossed)), size))
+    train = [each for at, each in enumerate(glossed) if at not in held]
+    return train, [glossed[at] for at in sorted(held)]
 
-
+# %% ../../nbs/library/morphology/comparisons.ipynb #672f051c
 def try_out(
     glosser: AnyGlosser, train: Sequence[Sentence], test: Sequence[Sentence], morphs_given: bool = False
 ) -> pd.DataFrame:
@@ -80,12 +78,11 @@ def learning_curve(
 ) -> pd.DataFrame:
     """Word accuracy by the number of training words. `whole` is the glosser that learned from them all."""
     rows = {}
-    for part in (train[: len(train) >> halving] for halving in range(halvings, -1, -1)):
+    for halving in range(halvings, -1, -1):
+        part = train[: len(train) // 2**halving]
         if size := sum(map(is_complete, words_in(part))):
-            glossers: dict[str, AnyGlosser] = {
-                "Glosser": whole if len(part) == len(train) else Glosser(whole.seed).fit(part),
-                "most frequent": MostFrequent().fit(part),
-            }
+            glosser = whole if len(part) == len(train) else Glosser(whole.seed).fit(part)
+            glossers: dict[str, AnyGlosser] = {"Glosser": glosser, "most frequent": MostFrequent().fit(part)}
             rows[size] = {name: 100 * try_out(each, part, test)["right"].mean() for name, each in glossers.items()}
     return pd.DataFrame.from_dict(rows, orient="index")
 

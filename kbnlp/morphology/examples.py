@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PREFIX', 'STEM', 'SUFFIX', 'Parse', 'lacks_gloss', 'is_complete', 'word_key', 'require_examples', 'morpheme',
            'form_of', 'gloss_of', 'glosses_of', 'stem_at', 'as_parse', 'as_morphs', 'stem_places', 'Line', 'as_lines',
-           'pieces_of']
+           'given_forms', 'pieces_of']
 
 # %% ../../nbs/library/morphology/examples.ipynb #7d89fa01
 from collections import Counter, defaultdict
@@ -39,12 +39,11 @@ def word_key(text: str) -> str:
 def require_examples(sentences: Sequence[Sentence]) -> tuple[int, int]:
     """How many words can be learned from, which must be some, and how many cannot."""
     words = words_in(sentences)
-    if not (complete := sum(map(is_complete, words))):
-        cause = (
-            "its analyses are guesses that nobody has approved"
-            if any(word.has_guess for word in words)
-            else "no word has both morphs and glosses"
-        )
+    complete = sum(map(is_complete, words))
+    if not complete:
+        cause = "no word has both morphs and glosses"
+        if any(word.has_guess for word in words):
+            cause = "its analyses are guesses that nobody has approved"
         raise ValueError(
             f"There is nothing to learn from the training text: {cause}. If the wrong lines were read, name them with "
             "--tier."
@@ -79,8 +78,9 @@ def glosses_of(parse: Parse) -> tuple[str, ...]:
 def stem_at(parse: Parse) -> int:
     return next(place for place, key in enumerate(parse) if key[0] == STEM)
 
-
+# %% ../../nbs/library/morphology/examples.ipynb #274e0204
 def as_parse(morphs: Analysis, stem: int) -> Parse:
+    """The morphemes of an analysis whose stem is at this position."""
     keys = [morpheme(PREFIX, morph.form, morph.gloss, after.mark) for morph, after in pairwise(morphs[: stem + 1])]
     keys.append(morpheme(STEM, morphs[stem].form, morphs[stem].gloss))
     return (*keys, *(morpheme(SUFFIX, morph.form, morph.gloss, morph.mark) for morph in morphs[stem + 1 :]))
@@ -88,12 +88,15 @@ def as_parse(morphs: Analysis, stem: int) -> Parse:
 
 def as_morphs(parse: Parse, entries: dict[str, Morph]) -> Analysis:
     """A parse as guessed morphs, each with the kind and details that `entries` has for it."""
-    marks = ["", *((before if before[0] == PREFIX else after).split("\t")[0][1:] for before, after in pairwise(parse))]
-    morphs = (entries.get(key) or Morph(form_of(key), gloss_of(key), kind="stem" * (key[0] == STEM)) for key in parse)
-    return tuple(
-        Morph(morph.form, morph.gloss, mark, morph.kind, True, morph.details)
-        for morph, mark in zip(morphs, marks, strict=True)
-    )
+    morphs = []
+    for place, key in enumerate(parse):
+        mark = ""
+        if place:
+            outer = parse[place - 1] if parse[place - 1][0] == PREFIX else key
+            mark = outer.split("\t")[0][1:]
+        entry = entries.get(key) or Morph(form_of(key), gloss_of(key), kind="stem" if key[0] == STEM else "")
+        morphs.append(Morph(entry.form, entry.gloss, mark, entry.kind, guessed=True, details=entry.details))
+    return tuple(morphs)
 
 # %% ../../nbs/library/morphology/examples.ipynb #311e3dc1
 def stem_places(analyses: Sequence[Analysis]) -> dict[Analysis, int]:
@@ -138,6 +141,12 @@ def as_lines(sentences: Sequence[Sentence]) -> tuple[list[Line], dict[str, Morph
 
 
 @lru_cache(200_000)
+def given_forms(parse: Parse) -> tuple[str, ...]:
+    """The forms in lower case, as a segmented word is looked up."""
+    return tuple(form_of(key).lower() for key in parse)
+
+
+@lru_cache(200_000)
 def pieces_of(word: str, parse: Parse) -> tuple[str, ...]:
     """The letters of `word` that each morpheme stands for."""
-    return align(word, [form_of(key).lower() for key in parse])
+    return align(word, given_forms(parse))

@@ -16,7 +16,7 @@ from ..corpus import read_document
 from ..io import InputFile, Source, atomic_file, check_choice, find_files, read_lines, write_table
 from ..io.tables import TABLES
 from ..io.text import join_lines, nfc
-from . import elan
+from . import backslash, elan, flex
 from .backslash import MARKED_LINE, BackslashText
 from .flex import FlexText, detached
 from .interlinear import Origin, Sentence, Tiers, Word
@@ -75,18 +75,15 @@ def _read_file(file: InputFile, tiers: Tiers, encoding: str | None) -> list[Sent
     origin = Origin(str(file.path.resolve()), kind, content, tiers, len(sentences))
     return [replace(sentence, origin=origin) for sentence in sentences]
 
-
+# %% ../../nbs/library/morphology/files.ipynb #b023c95c
 def read_igt(source: Source, tiers: Tiers | None = None, encoding: str | None = None) -> list[Sentence]:
     """The sentences of a file, a folder or a data set. [`tiers`](options.ipynb) says which line is which."""
     for role in tiers or {}:
         check_choice("kind of tier", role, ROLES)
     files = find_files(source)
-    sentences = [
-        sentence
-        for file in files
-        if len(files) == 1 or file.suffix not in _BESIDE
-        for sentence in _read_file(file, dict(tiers or {}), encoding)
-    ]
+    if len(files) > 1:
+        files = [file for file in files if file.suffix not in _BESIDE]
+    sentences = [sentence for file in files for sentence in _read_file(file, dict(tiers or {}), encoding)]
     if not sentences:
         raise ValueError(f"{source} holds no words.")
     return sentences
@@ -100,9 +97,8 @@ def _edited(sentences: Sequence[Sentence], kind: str) -> bytes | None:
     document = _OPEN[kind](origin.content, origin.tiers, origin.name)
 
     def frame(sentence: Sentence) -> Sentence:
-        return replace(
-            sentence, words=tuple(Word(word.text) for word in sentence.words), title=sentence.title * (kind != "ELAN")
-        )
+        title = "" if kind == "ELAN" else sentence.title  # ELAN's may be only the name of the file.
+        return replace(sentence, words=tuple(Word(word.text) for word in sentence.words), title=title)
 
     if list(map(frame, sentences)) != list(map(frame, document.sentences)):
         return None
@@ -115,28 +111,41 @@ def _edited(sentences: Sequence[Sentence], kind: str) -> bytes | None:
 
 
 def _built(sentences: Sequence[Sentence], kind: str) -> bytes:
-    sentences = [
-        replace(each, words=detached(each.words)) if kind == "FLEx" else each for each in sentences if each.words
-    ]
-    sentences = elan.timed(sentences) if kind == "ELAN" else sentences
-    outline = {"FLEx": FlexText.outline, "ELAN": elan.outline, "backslash": BackslashText.outline}[kind]
+    """A new file with these sentences."""
+    sentences = [each for each in sentences if each.words]
+    if kind == "FLEx":
+        sentences = [replace(each, words=detached(each.words)) for each in sentences]
+    elif kind == "ELAN":
+        sentences = elan.timed(sentences)
+    outline = {"FLEx": flex.outline, "ELAN": elan.outline, "backslash": backslash.outline}[kind]
     document = _OPEN[kind](outline(sentences), {}, "The new file")
     for number, sentence in enumerate(sentences):
-        document.put(
-            number,
-            sentence.words
-            if kind != "backslash"
-            else [
-                replace(word, text=old.text)
-                for word, old in zip(sentence.words, document.sentences[number].words, strict=True)
-            ],
-        )
+        words = sentence.words
+        if kind == "backslash":  # The outline has underscores for the spaces in a word.
+            outlined = document.sentences[number].words
+            words = tuple(replace(word, text=old.text) for word, old in zip(words, outlined, strict=True))
+        document.put(number, words)
     return document.content()
+
+# %% ../../nbs/library/morphology/files.ipynb #a3f02816
+def _content(sentences: Sequence[Sentence], kind: str) -> bytes:
+    if kind == "ELAN":
+        return _edited(sentences, kind) or _built(sentences, kind)
+    groups = [(origin, list(group)) for origin, group in groupby(sentences, lambda sentence: sentence.origin)]
+    parts = [_edited(group, kind) or _built(group, kind) for _, group in groups]
+    if len(parts) == 1:
+        return parts[0]
+    if kind == "FLEx":
+        return flex.merge(parts)
+    options = [origin.tiers if origin else {} for origin, _ in groups]
+    styles = {BackslashText(part, tiers, "").style for part, tiers in zip(parts, options, strict=True)}
+    return backslash.merge(parts) if len(styles) == 1 else _built(sentences, kind)
 
 
 def write_igt(sentences: Sequence[Sentence], path: Source) -> None:
     """Save sentences in the format that the suffix names. The file that they were read from is never replaced."""
-    check_choice("output format", suffix := Path(path).suffix.lower(), FORMATS)
+    suffix = Path(path).suffix.lower()
+    check_choice("output format", suffix, FORMATS)
     origins = {sentence.origin for sentence in sentences}
     if Path(path).exists() and any(
         origin and Path(origin.name).exists() and Path(path).samefile(origin.name) for origin in origins
@@ -154,23 +163,6 @@ def write_igt(sentences: Sequence[Sentence], path: Source) -> None:
             "An ELAN file belongs to one recording, and these sentences are from several. Write them one file at a "
             "time."
         )
-    groups = (
-        [list(sentences)]
-        if kind == "ELAN"
-        else [list(group) for _, group in groupby(sentences, lambda sentence: sentence.origin)]
-    )
-    parts = [_edited(group, kind) or _built(group, kind) for group in groups]
-    if (
-        kind == "backslash"
-        and len(parts) > 1
-        and len(
-            {
-                BackslashText(part, each[0].origin.tiers if each[0].origin else {}, "").style
-                for part, each in zip(parts, groups, strict=True)
-            }
-        )
-        > 1
-    ):
-        parts = [_built(sentences, kind)]  # One file can have only one set of markers.
+    content = _content(sentences, kind)
     with atomic_file(path) as draft:
-        draft.write_bytes(parts[0] if len(parts) == 1 else (FlexText if kind == "FLEx" else BackslashText).merge(parts))
+        draft.write_bytes(content)

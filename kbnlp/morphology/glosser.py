@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Glosser']
+__all__ = ['Lesson', 'SENTENCES_AT_ONCE', 'Glosser']
 
 # %% ../../nbs/library/morphology/glosser.ipynb #1d04a193
 import gc
@@ -23,7 +23,7 @@ from ..io import Source, check_range, load_model, save_model
 from .affixes import Rest
 from .alignment import LONGEST_WORD
 from .baselines import needs_glossing, with_guess
-from .evidence import Knowledge, Question, count_settings
+from .evidence import Knowledge, Question, ask, count_settings
 from kbnlp.morphology.examples import (
     STEM,
     Line,
@@ -31,15 +31,19 @@ from kbnlp.morphology.examples import (
     as_lines,
     as_morphs,
     form_of,
+    given_forms,
     gloss_of,
     glosses_of,
     require_examples,
     word_key,
 )
 from .interlinear import Detail, Morph, Sentence, Word, is_punctuation
-from .lexicon import Lexicon, count_words, given_forms
+from .lexicon import Lexicon, count_words
 from .ranking import Ranker
 from .translations import Meanings
+
+Lesson = tuple[list[Question], list[list[tuple[bool, bool]]], list[int]]  # questions, their answers, their stretches
+SENTENCES_AT_ONCE = 2000
 
 # %% ../../nbs/library/morphology/glosser.ipynb #ff44658d
 def _outline(parse: Parse) -> tuple[str, ...]:
@@ -50,7 +54,8 @@ def _outline(parse: Parse) -> tuple[str, ...]:
 def _answers(question: Question, truth: Parse, segmented: bool) -> list[tuple[bool, bool]]:
     """Whether each candidate has the right glosses, and the right forms too."""
     right = [glosses_of(parse) == glosses_of(truth) for parse in question.parses]
-    right = right if any(right) else [glosses_of(parse) == _outline(truth) for parse in question.parses]
+    if not any(right):
+        right = [glosses_of(parse) == _outline(truth) for parse in question.parses]
     whole = [
         each and (segmented or given_forms(parse) == given_forms(truth))
         for each, parse in zip(right, question.parses, strict=True)
@@ -58,6 +63,148 @@ def _answers(question: Question, truth: Parse, segmented: bool) -> list[tuple[bo
     return list(zip(right, whole if any(whole) else right, strict=True))
 
 
+def _letters(text: str) -> str:
+    """The letters to analyse, or none if this is not a word."""
+    return "" if is_punctuation(text) or len(text) > LONGEST_WORD else word_key(text)
+
+
+def _to_analyse(line: Line, segmented: bool) -> Sequence[Rest]:
+    return list(map(given_forms, line.parses)) if segmented else list(map(_letters, line.words))
+
+# %% ../../nbs/library/morphology/glosser.ipynb #03068446
+def _stretches(lines: Sequence[Line]) -> list[int]:
+    """The number of the stretch that each line is in."""
+    words_so_far = np.cumsum([sum(map(bool, line.parses)) for line in lines])
+    total = words_so_far[-1]
+    count = 8 if total > 1000 else 16
+    return (np.maximum(words_so_far - 1, 0) * count // total).tolist()
+
+
+def _fit_rankers(lines: Sequence[Line], seed: int) -> dict[bool, Ranker]:
+    """A ranker for words, and one for words that people have segmented."""
+    stretch_of = _stretches(lines)
+    words, settings = count_words(lines), count_settings(lines)
+    lessons: dict[bool, Lesson] = {False: ([], [], []), True: ([], [], [])}
+    for stretch in tracked(sorted(set(stretch_of)), "Learning", "parts"):
+        held = [line for line, own in zip(lines, stretch_of, strict=True) if own == stretch]
+        meanings = Meanings([line for line, own in zip(lines, stretch_of, strict=True) if own != stretch])
+        known, forgotten = words - count_words(held), count_settings(held)
+        asked = [list(map(bool, line.parses)) for line in held]
+        truths = [parse for line in held for parse in line.parses if parse]
+        for segmented, (questions, answers, parts) in lessons.items():
+            knowledge = Knowledge(Lexicon(known, segmented), meanings, settings, forgotten)
+            rests = [_to_analyse(line, segmented) for line in held]
+            for question, truth in zip(ask(knowledge, held, rests, asked), truths, strict=True):
+                questions.append(question)
+                answers.append(_answers(question, truth, segmented))
+                parts.append(stretch)
+    return {segmented: Ranker.fit(*lesson, seed) for segmented, lesson in lessons.items()}
+
+# %% ../../nbs/library/morphology/glosser.ipynb #440d054a
+def _ranked(parses: Sequence[Parse], chances: Sequence[float]) -> list[tuple[Parse, float]]:
+    """The distinct candidates, best first, each with the chance that it is right."""
+    own = dict.fromkeys(parses, 0.0)
+    by_glosses, by_outline = defaultdict[Parse, float](float), defaultdict[Parse, float](float)
+    for parse, chance in zip(parses, chances, strict=True):
+        by_outline[_outline(parse)] += chance
+        if all(glosses_of(parse)):  # A blank is never wholly right.
+            own[parse] += chance
+            by_glosses[glosses_of(parse)] += chance
+
+    def merit(parse: Parse) -> float:
+        return by_glosses[glosses_of(parse)] + 0.1 * by_outline[_outline(parse)] + 0.05 * own[parse]
+
+    return [(parse, own[parse]) for parse in sorted(own, key=merit, reverse=True)]
+
+# %% ../../nbs/library/morphology/glosser.ipynb #b559f068
+def _agrees(word: Word, parse: Parse) -> bool:
+    return all(morph.gloss in ("", gloss) for morph, gloss in zip(word.morphs, glosses_of(parse), strict=True))
+
+
+def _analysed(word: Word, parses: list[Parse], chances: np.ndarray, entries: dict[str, Morph]) -> Word:
+    """`word` with the best of these candidates as its guess."""
+    if any(morph.gloss for morph in word.morphs):
+        agrees = np.array([_agrees(word, parse) for parse in parses])
+        remaining = max(1 - chances[~agrees].sum(), 1e-3)
+        chances = chances * agrees / remaining if agrees.any() else chances / 2
+    (first, confidence), *runners_up = _ranked(parses, chances.tolist())
+    kept = [first, *(parse for parse, chance in runners_up[:3] if chance > 0.01)]
+    analyses = [as_morphs(parse, entries) for parse in kept]
+    if word.morphs:
+        analyses = [with_guess(word, each).morphs for each in analyses]
+    best, *others = dict.fromkeys(analyses)
+    return replace(
+        word, morphs=best, guessed=not word.morphs, confidence=min(confidence, 0.999), alternatives=tuple(others)
+    )
+
+# %% ../../nbs/library/morphology/glosser.ipynb #6cdf752a
+def _letters_or_forms(word: Word, segmented: bool) -> Rest:
+    letters = _letters(word.text)
+    if not segmented or not letters:
+        return letters
+    return tuple(morph.form.lower() for morph in word.morphs) if len(word.morphs) < LONGEST_WORD else ()
+
+
+def _guesses(
+    sentences: Sequence[Sentence], knowledge: Knowledge, ranker: Ranker, entries: dict[str, Morph]
+) -> Iterator[tuple[int, int, Word]]:
+    """Each word that this ranker is for, with its guess, after its sentence's number and its place."""
+    segmented = knowledge.lexicon.segmented
+
+    def is_open(word: Word, rest: Rest) -> bool:
+        return bool(rest) and needs_glossing(word) and bool(word.morphs) == segmented
+
+    rests = [[_letters_or_forms(word, segmented) for word in each.words] for each in sentences]
+    asked = [list(map(is_open, each.words, own)) for each, own in zip(sentences, rests, strict=True)]
+    places = [(number, place) for number, wanted in enumerate(asked) for place in range(len(wanted)) if wanted[place]]
+    if not places:
+        return
+    lines = [Line([word.text for word in each.words], [], each.translation) for each in sentences]
+    questions = list(ask(knowledge, lines, rests, asked))
+    for (number, place), question, chances in zip(places, questions, ranker.probabilities(questions), strict=True):
+        yield number, place, _analysed(sentences[number].words[place], question.parses, chances, entries)
+
+# %% ../../nbs/library/morphology/glosser.ipynb #27aefd07
+def _punctuation_glosses(sentences: Sequence[Sentence]) -> dict[str, str]:
+    """The commonest gloss of each mark."""
+    counts = Counter[tuple[str, str]]()
+    for sentence in sentences:
+        for word in sentence.words:
+            if is_punctuation(word.text) and not word.has_guess:
+                counts[word.text, word.morphs[0].gloss if word.morphs else ""] += 1
+    return {text: gloss for (text, gloss), _ in reversed(counts.most_common())}
+
+
+def _punctuated(word: Word, marks: dict[str, str]) -> Word:
+    if not is_punctuation(word.text) or not needs_glossing(word):
+        return word
+    form = word.morphs[0].form if len(word.morphs) == 1 else word.text
+    mostly_glossed = not marks or 2 * sum(map(bool, marks.values())) > len(marks)
+    gloss = marks.get(word.text, form if mostly_glossed else "")
+    if word.morphs and not gloss:
+        gloss = form
+    return replace(word, morphs=(Morph(form, gloss),)) if gloss else word
+
+# %% ../../nbs/library/morphology/glosser.ipynb #adb4693e
+_RANKER_NAMES = {False: "words", True: "morphs"}  # by whether the words are segmented
+
+
+def _read_training_text(settings: dict) -> tuple[list[Line], dict[str, Morph]]:
+    """The lines and entries that `Glosser.save` wrote."""
+    lines = [Line(words, list(map(tuple, parses)), translation) for words, parses, translation in settings["lines"]]
+    entries = {}
+    for key, (kind, details) in settings["entries"].items():
+        entries[key] = Morph(form_of(key), gloss_of(key), kind=kind, details=tuple(Detail(*each) for each in details))
+    return lines, entries
+
+
+def _named_arrays(rankers: dict[bool, Ranker]) -> dict[str, np.ndarray]:
+    arrays: dict[str, np.ndarray] = {}
+    for segmented, ranker in rankers.items():
+        arrays |= {f"{_RANKER_NAMES[segmented]}_{place}": array for place, array in enumerate(ranker.as_arrays())}
+    return arrays
+
+# %% ../../nbs/library/morphology/glosser.ipynb #c6c980ea
 @contextmanager
 def _undisturbed() -> Iterator[None]:
     """Without the garbage collector, which would walk millions of tuples in vain, or threads for tiny matrices."""
@@ -69,53 +216,6 @@ def _undisturbed() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
-
-
-def _fit_rankers(lines: Sequence[Line], seed: int) -> dict[bool, Ranker]:
-    """A ranker for words, and one for words that people have segmented."""
-    sizes = np.cumsum([sum(map(bool, line.parses)) for line in lines])
-    stretch_of = (np.maximum(sizes - 1, 0) * (8 if sizes[-1] > 1000 else 16) // sizes[-1]).tolist()
-    words, settings = count_words(lines), count_settings(lines)
-    lessons: dict[bool, tuple[list[Question], list[list[tuple[bool, bool]]], list[int]]] = {
-        False: ([], [], []),
-        True: ([], [], []),
-    }
-    for stretch in tracked(sorted(set(stretch_of)), "Learning", "parts"):
-        held = [line for line, own in zip(lines, stretch_of, strict=True) if own == stretch]
-        meanings = Meanings([line for line, own in zip(lines, stretch_of, strict=True) if own != stretch])
-        known, forgotten = words - count_words(held), count_settings(held)
-        for segmented, (questions, answers, parts) in lessons.items():
-            knowledge = Knowledge(Lexicon(known, segmented), meanings, (settings, forgotten))
-            rests = [
-                [
-                    given_forms(parse) if segmented else _letters(word)
-                    for word, parse in zip(line.words, line.parses, strict=True)
-                ]
-                for line in held
-            ]
-            asked = knowledge.questions(held, rests, [list(map(bool, line.parses)) for line in held])
-            for question, truth in zip(asked, (parse for line in held for parse in line.parses if parse), strict=True):
-                questions.append(question)
-                answers.append(_answers(question, truth, segmented))
-                parts.append(stretch)
-    return {segmented: Ranker.fit(*lesson, seed) for segmented, lesson in lessons.items()}
-
-
-def _letters(text: str) -> str:
-    return "" if is_punctuation(text) or len(text) > LONGEST_WORD else word_key(text)
-
-# %% ../../nbs/library/morphology/glosser.ipynb #440d054a
-def _ranked(parses: Sequence[Parse], chances: Sequence[float]) -> list[tuple[Parse, float]]:
-    """The distinct candidates, best first, each with the chance that it is right."""
-    own, by_glosses, by_outline = (defaultdict[Parse, float](float) for _ in range(3))
-    for parse, chance in zip(parses, chances, strict=True):
-        by_outline[_outline(parse)] += chance
-        own[parse] += chance if all(glosses_of(parse)) else 0.0
-        by_glosses[glosses_of(parse)] += chance if all(glosses_of(parse)) else 0.0
-    merit = {
-        parse: by_glosses[glosses_of(parse)] + 0.1 * by_outline[_outline(parse)] + 0.05 * own[parse] for parse in own
-    }
-    return [(parse, own[parse]) for parse in sorted(own, key=lambda parse: -merit[parse])]
 
 # %% ../../nbs/library/morphology/glosser.ipynb #f1d37a2e
 class Glosser:
@@ -131,135 +231,51 @@ class Glosser:
         """Learn from the words that people have analysed in full."""
         self.learned, self.left_out = require_examples(sentences)
         lines, entries = as_lines(sentences)
-        marks = Counter(
-            (word.text, word.morphs[0].gloss if word.morphs else "")
-            for each in sentences
-            for word in each.words
-            if is_punctuation(word.text) and not word.has_guess
-        )
-        self._remember(lines, entries, {text: gloss for (text, gloss), _ in reversed(marks.most_common())})
+        self._remember(lines, entries, _punctuation_glosses(sentences))
         self._rankers = _fit_rankers(lines, self.seed)
         return self
 
     def _remember(self, lines: list[Line], entries: dict[str, Morph], marks: dict[str, str]) -> None:
         self._lines, self._entries, self._marks = lines, entries, marks
-        words, meanings, settings = (
-            count_words(lines),
-            Meanings(lines),
-            (count_settings(lines), Counter[tuple[object, ...]]()),
-        )
+        words, meanings, settings = count_words(lines), Meanings(lines), count_settings(lines)
         self._knowledge = {
-            segmented: Knowledge(Lexicon(words, segmented), meanings, settings) for segmented in (False, True)
+            segmented: Knowledge(Lexicon(words, segmented), meanings, settings, Counter())
+            for segmented in (False, True)
         }
+
+    def _check_fitted(self) -> None:
+        if not self._rankers:
+            raise ValueError("This glosser has not learned anything yet. Call fit first.")
 
     @_undisturbed()
     def predict(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """The same sentences with guesses where people gave nothing. Earlier guesses are made afresh."""
-        if not self._rankers:
-            raise ValueError("This glosser has not learned anything yet. Call fit first.")
-        words = [[self._punctuated(word.given()) for word in sentence.words] for sentence in sentences]
-        for start in tracked(range(0, len(words), 2000), "Glossing", "parts"):
-            part = slice(start, start + 2000)
-            guesses = [list(self._guesses(sentences[part], words[part], segmented)) for segmented in (False, True)]
-            for number, place, word in [*guesses[0], *guesses[1]]:
-                words[start + number][place] = word
+        self._check_fitted()
+        words = [[_punctuated(word.given(), self._marks) for word in sentence.words] for sentence in sentences]
+        given = [replace(sentence, words=tuple(each)) for sentence, each in zip(sentences, words, strict=True)]
+        for start in tracked(range(0, len(given), SENTENCES_AT_ONCE), "Glossing", "parts"):
+            part = given[start : start + SENTENCES_AT_ONCE]
+            for segmented, ranker in self._rankers.items():
+                for number, place, word in _guesses(part, self._knowledge[segmented], ranker, self._entries):
+                    words[start + number][place] = word
         lexicon = tuple(self._entries.values())
-        return [
-            replace(sentence, words=tuple(each), lexicon=lexicon)
-            for sentence, each in zip(sentences, words, strict=True)
-        ]
-
-    def _punctuated(self, word: Word) -> Word:
-        """Punctuation gets the gloss that the training text gives it: often itself, or none."""
-        if not is_punctuation(word.text) or not needs_glossing(word):
-            return word
-        copies = word.morphs or all(self._marks.values()) or 2 * sum(map(bool, self._marks.values())) > len(self._marks)
-        form = word.morphs[0].form if len(word.morphs) == 1 else word.text
-        gloss = self._marks.get(word.text, form if copies else "") or (form if word.morphs else "")
-        return replace(word, morphs=(Morph(form, gloss),)) if gloss else word
-
-    def _guesses(
-        self, sentences: Sequence[Sentence], words: Sequence[Sequence[Word]], segmented: bool
-    ) -> Iterator[tuple[int, int, Word]]:
-        def rest(word: Word) -> Rest:
-            forms = tuple(morph.form.lower() for morph in word.morphs)
-            return (
-                _letters(word.text) and (forms if len(forms) < LONGEST_WORD else ())
-                if segmented
-                else _letters(word.text)
-            )
-
-        rests = [list(map(rest, each)) for each in words]
-        asked = [
-            [
-                bool(own) and needs_glossing(word) and bool(word.morphs) == segmented
-                for word, own in zip(*pair, strict=True)
-            ]
-            for pair in zip(words, rests, strict=True)
-        ]
-        places = [
-            (number, place) for number, wanted in enumerate(asked) for place in range(len(wanted)) if wanted[place]
-        ]
-        lines = [Line([word.text for word in each.words], [], each.translation) for each in sentences]
-        questions = list(self._knowledge[segmented].questions(lines, rests, asked)) if places else []
-        for (number, place), question, chances in zip(
-            places, questions, self._rankers[segmented].probabilities(questions), strict=True
-        ):
-            yield number, place, self._analysed(words[number][place], question.parses, chances)
-
-    def _analysed(self, word: Word, parses: list[Parse], chances: np.ndarray) -> Word:
-        if any(morph.gloss for morph in word.morphs):  # Candidates that contradict a person are ruled out.
-            agrees = np.array(
-                [
-                    all(morph.gloss in ("", gloss) for morph, gloss in zip(word.morphs, glosses_of(parse), strict=True))
-                    for parse in parses
-                ]
-            )
-            chances = chances * agrees / max(1 - chances[~agrees].sum(), 1e-3) if agrees.any() else chances / 2
-        ranked = _ranked(parses, chances.tolist())
-        analyses = [
-            as_morphs(parse, self._entries)
-            for place, (parse, chance) in enumerate(ranked[:4])
-            if place == 0 or chance > 0.01
-        ]
-        best, *others = dict.fromkeys(with_guess(word, each).morphs if word.morphs else each for each in analyses)
-        return replace(
-            word, morphs=best, guessed=not word.morphs, confidence=min(ranked[0][1], 0.999), alternatives=tuple(others)
-        )
+        return [replace(old, words=tuple(each), lexicon=lexicon) for old, each in zip(given, words, strict=True)]
 
     def save(self, path: Source) -> None:
         """Write a folder that `load` opens. It holds the training text."""
-        if not self._rankers:
-            raise ValueError("This glosser has not learned anything yet. Call fit first.")
+        self._check_fitted()
         entries = {key: [morph.kind, morph.details] for key, morph in self._entries.items()}
-        settings = {
-            "seed": self.seed,
-            "left_out": self.left_out,
-            "lines": list(map(astuple, self._lines)),
-            "entries": entries,
-            "marks": self._marks,
-        }
-        arrays = {
-            f"{'morphs' if segmented else 'words'}_{place}": array
-            for segmented, ranker in self._rankers.items()
-            for place, array in enumerate(ranker.as_arrays())
-        }
-        save_model(path, "glosser", settings, arrays)
+        text = {"lines": list(map(astuple, self._lines)), "entries": entries, "marks": self._marks}
+        save_model(path, "glosser", {"seed": self.seed, "left_out": self.left_out} | text, _named_arrays(self._rankers))
 
     @classmethod
     def load(cls, path: Source) -> Glosser:
         """A glosser that `save` wrote."""
         settings, arrays = load_model(path, "glosser")
         glosser = cls(settings["seed"])
-        lines = [Line(words, list(map(tuple, parses)), translation) for words, parses, translation in settings["lines"]]
-        entries = {
-            key: Morph(form_of(key), gloss_of(key), kind=kind, details=tuple(Detail(*each) for each in details))
-            for key, (kind, details) in settings["entries"].items()
-        }
+        lines, entries = _read_training_text(settings)
         glosser._remember(lines, entries, settings["marks"])
         glosser.learned, glosser.left_out = count_words(lines).total(), settings["left_out"]
-        for segmented, name in (False, "words"), (True, "morphs"):
-            glosser._rankers[segmented] = Ranker.from_arrays(
-                *(array for key, array in arrays.items() if key.startswith(name))
-            )
+        for segmented, name in _RANKER_NAMES.items():
+            glosser._rankers[segmented] = Ranker.from_arrays(*(arrays[key] for key in arrays if key.startswith(name)))
         return glosser

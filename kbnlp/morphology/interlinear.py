@@ -47,7 +47,9 @@ _LETTER = regex.compile(r"[\p{L}\p{N}∅]")
 def bare(text: str) -> str:
     """A word without the punctuation at its ends."""
     word = text.strip(PUNCTUATION)
-    return (word[1:-1].strip(PUNCTUATION) if word[:1] + word[-1:] == "‘’" else word) or text
+    if word.startswith("‘") and word.endswith("’"):
+        word = word[1:-1].strip(PUNCTUATION)
+    return word or text
 
 
 def is_punctuation(text: str) -> bool:

@@ -32,41 +32,78 @@ MAX_LABELS = 80
 # %% ../../nbs/library/morphology/letters.ipynb #3a3e1b3c
 def as_joined(sentences: Sequence[Sentence]) -> list[Sentence]:
     """The sentences with each analysed word respelt as its morphs."""
-    return [
-        replace(
-            each,
-            words=tuple(
-                replace(word, text="".join(morph.form for morph in word.morphs) or word.text) for word in each.words
-            ),
+    respelt = []
+    for sentence in sentences:
+        words = (
+            replace(word, text="".join(morph.form for morph in word.morphs) or word.text) for word in sentence.words
         )
-        for each in sentences
-    ]
+        respelt.append(replace(sentence, words=tuple(words)))
+    return respelt
 
 
 def letter_features(sentence: Sentence, place: int, pos: bool) -> list[list[str]]:
     """The features of each letter of a word."""
     word, words = word_key(sentence.words[place].text), sentence.words
-    shared = [
-        "bias",
-        *["first word"] * (place == 0),
-        *["last word"] * all(is_punctuation(each.text) for each in words[place + 1 :]),
-    ]
-    if pos:
-        shared += [
-            f"{name} tag {words[at].pos}"
-            for name, at in (("previous", place - 1), ("own", place), ("next", place + 1))
-            if 0 <= at < len(words)
-        ]
-    return [
-        [
-            *shared,
-            f"letter {letter}",
-            "first letter" if at == 0 else f"{len(word) - 1 - at} from the end",
-            *(f"after {word[at - size : at]}" for size in range(1, 5) if size <= at),
-            *(f"before {word[at + 1 : at + 1 + size]}" for size in range(1, 5) if at + size < len(word)),
-        ]
-        for at, letter in enumerate(word)
-    ]
+    shared = ["bias"]
+    if place == 0:
+        shared.append("first word")
+    if all(is_punctuation(each.text) for each in words[place + 1 :]):
+        shared.append("last word")
+    for name, at in ("previous", place - 1), ("own", place), ("next", place + 1):
+        if pos and 0 <= at < len(words):
+            shared.append(f"{name} tag {words[at].pos}")
+    features = []
+    for at, letter in enumerate(word):
+        position = "first letter" if at == 0 else f"{len(word) - 1 - at} from the end"
+        after = [f"after {word[at - size : at]}" for size in range(1, 5) if size <= at]
+        before = [f"before {word[at + 1 : at + 1 + size]}" for size in range(1, 5) if at + size < len(word)]
+        features.append([*shared, f"letter {letter}", position, *after, *before])
+    return features
+
+# %% ../../nbs/library/morphology/letters.ipynb #be8f9485
+def _usable(sentences: Sequence[Sentence], full: bool) -> list[tuple[Word, Analysis]]:
+    """Each word that has the glosses to learn from, and its morphs with their kinds."""
+    words = [word for word in words_in(sentences) if word.morphs and not word.mismatch and not word.has_guess]
+    places = stem_places(list(dict.fromkeys(word.morphs for word in words)))
+    kinds = {morphs: with_kinds(morphs, stem) for morphs, stem in places.items()}
+    if full:
+        words = list(filter(is_complete, words))
+    else:
+        words = [word for word in words if not any(map(lacks_gloss, filter(is_affix, kinds[word.morphs])))]
+    return [(word, kinds[word.morphs]) for word in words]
+
+
+def _labelled(sentences: Sequence[Sentence], full: bool) -> tuple[dict[Word, list[str]], dict[str, Counter[str]]]:
+    """The labels of each usable word's letters, and the glosses that each piece of a word has had."""
+    usable = _usable(sentences, full)
+    counts = Counter(
+        (is_affix(morph), morph.gloss) for _, morphs in usable for morph in morphs if full or is_affix(morph)
+    )
+    repeated_affixes = {(affix, gloss) for (affix, gloss), count in counts.items() if affix and count > 1}
+    own = set(sorted(counts, key=lambda key: (key not in repeated_affixes, -counts[key]))[:MAX_LABELS])
+    labelled, glosses = {}, defaultdict[str, Counter[str]](Counter)
+    for word, morphs in usable:
+        labels = []
+        pieces = align(word_key(word.text), [morph.form.lower() for morph in morphs])
+        for piece, morph in zip(pieces, morphs, strict=True):
+            affix = is_affix(morph)
+            label = "affix" if affix else "stem"
+            if (affix, morph.gloss) in own:
+                label = morph.gloss
+            if piece:
+                labels += [f"B-{label}"] + ["I"] * (len(piece) - 1)
+            glosses[piece][morph.gloss] += full or affix
+        labelled[word] = labels
+    return labelled, glosses
+
+# %% ../../nbs/library/morphology/letters.ipynb #f25cb26f
+def _plot_strongest(ax: Axes, title: str, weights: dict[tuple[str, str], float], count: int) -> None:
+    ranked = sorted(weights.items(), key=lambda item: item[1])
+    against = [(pair, weight) for pair, weight in ranked[: count // 2] if weight < 0]
+    shown = dict(against + ranked[-count:])
+    new_axes("weight", "", title, ax).barh(range(len(shown)), list(shown.values()))
+    ax.set_yticks(range(len(shown)), [" → ".join(pair) for pair in shown], parse_math=False)
+    ax.grid(False, axis="y")
 
 # %% ../../nbs/library/morphology/letters.ipynb #d95b866d
 class LetterCRF:
@@ -76,47 +113,11 @@ class LetterCRF:
         check_choice("choice of glosses", glosses, ["affixes", "full"])
         self.glosses, self.pos = glosses, pos
 
-    def _labelled(self, sentences: Sequence[Sentence]) -> dict[Word, list[tuple[str, str]]]:
-        """Each usable word's pieces and their labels."""
-        words = [word for word in words_in(sentences) if word.morphs and not word.mismatch and not word.has_guess]
-        places = stem_places(list({word.morphs: None for word in words}))
-        kinds = {morphs: with_kinds(morphs, stem) for morphs, stem in places.items()}
-        full = self.glosses == "full"
-        words = [
-            word
-            for word in words
-            if (
-                is_complete(word)
-                if full
-                else not any(is_affix(morph) and lacks_gloss(morph) for morph in kinds[word.morphs])
-            )
-        ]
-        counts = Counter(
-            (is_affix(morph), morph.gloss) for word in words for morph in kinds[word.morphs] if full or is_affix(morph)
-        )
-        own = set(sorted(counts, key=lambda key: (-key[0] * (counts[key] > 1), -counts[key]))[:MAX_LABELS])
-        labelled, self._glosses = {}, defaultdict[str, Counter[str]](Counter)
-        for word in words:
-            pieces = align(word_key(word.text), [morph.form.lower() for morph in word.morphs])
-            labelled[word] = [
-                (
-                    piece,
-                    morph.gloss if (is_affix(morph), morph.gloss) in own else "affix" if is_affix(morph) else "stem",
-                )
-                for piece, morph in zip(pieces, kinds[word.morphs], strict=True)
-                if piece
-            ]
-            for piece, morph in zip(pieces, kinds[word.morphs], strict=True):
-                self._glosses[piece][morph.gloss] += full or is_affix(morph)
-        return labelled
-
     def fit(self, sentences: Sequence[Sentence]) -> LetterCRF:
         import pycrfsuite
 
-        trainer, labelled = (
-            pycrfsuite.Trainer(params={"c1": 1.0, "c2": 1e-3, "max_iterations": 50}, verbose=False),
-            self._labelled(sentences),
-        )
+        trainer = pycrfsuite.Trainer(params={"c1": 1.0, "c2": 1e-3, "max_iterations": 50}, verbose=False)
+        labelled, self._glosses = _labelled(sentences, self.glosses == "full")
         if not labelled:
             require_examples(sentences)
         if self.pos and not any(word.pos for word in labelled):
@@ -124,14 +125,13 @@ class LetterCRF:
         repeats = Counter[tuple[str, Analysis]]()
         for sentence in sentences:
             for place, word in enumerate(sentence.words):
-                repeats[key := (word_key(word.text), word.morphs)] += 1
+                key = word_key(word.text), word.morphs
+                repeats[key] += 1
                 if word in labelled and repeats[key] <= 5:  # More of the same word would teach it nothing new.
-                    labels = [
-                        each for piece, label in labelled[word] for each in (f"B-{label}", *"I" * (len(piece) - 1))
-                    ]
-                    trainer.append(letter_features(sentence, place, self.pos), labels)
+                    trainer.append(letter_features(sentence, place, self.pos), labelled[word])
         with tempfile.TemporaryDirectory() as folder:
-            trainer.train(path := str(Path(folder, "model")))
+            path = str(Path(folder, "model"))
+            trainer.train(path)
             self._model = Path(path).read_bytes()  # The tagger reads from it, and does not keep it alive.
         self._tagger: Any = pycrfsuite.Tagger()
         self._tagger.open_inmemory(self._model)
@@ -145,19 +145,19 @@ class LetterCRF:
         starts = [at for at, label in enumerate(labels) if label != "I" or at == 0]
         morphs = []
         for start, end in zip(starts, [*starts[1:], len(word)], strict=True):
-            seen, label = +self._glosses[word[start:end]], labels[start][2:] or "stem"
-            looked_up = (
-                max(seen, key=seen.__getitem__, default="") if self.glosses == "full" or label == "affix" else ""
-            )
+            piece, label = word[start:end], labels[start][2:] or "stem"
             morphs.append(
-                Morph(
-                    word[start:end],
-                    looked_up if label in ("stem", "affix") else label,
-                    "-" * bool(start),
-                    "stem" * (label == "stem"),
-                )
+                Morph(piece, self._gloss(piece, label), "-" if start else "", "stem" if label == "stem" else "")
             )
         return tuple(morphs)
+
+    def _gloss(self, piece: str, label: str) -> str:
+        if label not in ("stem", "affix"):
+            return label
+        if label == "stem" and self.glosses != "full":
+            return ""
+        seen = +self._glosses[piece]
+        return max(seen, key=seen.__getitem__, default="")
 
     def predict(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """The sentences with guesses. The forms are the word's own letters."""
@@ -166,12 +166,6 @@ class LetterCRF:
     def plot_weights(self, count: int = 12) -> list[Axes]:
         """The strongest transitions from one label to the next, and the strongest features, for and against."""
         learned, panels = self._tagger.info(), new_grid(2, size=(4.6, 0.21 * 1.5 * count + 1))
-        for ax, title, weights in zip(
-            panels, ("Transitions", "Features"), (learned.transitions, learned.state_features), strict=True
-        ):
-            ranked = sorted(weights.items(), key=lambda item: item[1])
-            shown = dict([*(item for item in ranked[: count // 2] if item[1] < 0), *ranked[-count:]])
-            new_axes("weight", "", title, ax).barh(range(len(shown)), list(shown.values()))
-            ax.set_yticks(range(len(shown)), [" → ".join(pair) for pair in shown], parse_math=False)
-            ax.grid(False, axis="y")
+        _plot_strongest(panels[0], "Transitions", learned.transitions, count)
+        _plot_strongest(panels[1], "Features", learned.state_features, count)
         return panels

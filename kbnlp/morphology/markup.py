@@ -26,9 +26,8 @@ class Markup:
             pass
         if self.root.tag != tag:
             raise ValueError(f"{file} is XML, but not interlinear text: it starts with <{self.root.tag}>, not <{tag}>.")
-        self.preamble = b"".join(
-            re.findall(rb"<!--.*?-->\s*", content[: max(content.find(f"<{tag}".encode()), 0)], re.DOTALL)
-        )
+        start = max(content.find(f"<{tag}".encode()), 0)
+        self.preamble = b"".join(re.findall(rb"<!--.*?-->\s*", content[:start], re.DOTALL))
 
     def content(self) -> bytes:
         """The document as UTF-8, without the control characters that XML forbids."""

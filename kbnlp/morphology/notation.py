@@ -31,9 +31,10 @@ def _pieces(text: str, marks: str) -> list[tuple[str, str, str]]:
     parts, pieces = re.split(f"(?<=.)([{marks}])(?=.)", text), []
     for mark, part in zip(["", *parts[1::2]], parts[::2], strict=True):
         host = _INFIX.sub("", part) if "<" in part else part
-        for infix in _INFIX.findall(part) if host != part and host else ():
-            pieces.append((mark, unescaped(infix), "infix"))
-            mark = "-"
+        if host and host != part:
+            for infix in _INFIX.findall(part):
+                pieces.append((mark, unescaped(infix), "infix"))
+                mark = "-"
         pieces.append((mark, unescaped(host or part), ""))
     return pieces
 
@@ -60,19 +61,28 @@ def parse_word(text: str, morphs: str, gloss: str) -> Word:
 
 # %% ../../nbs/library/morphology/notation.ipynb #cf736726
 def _escaped(text: str, space: str) -> str:
-    return re.sub(r"(?<=.)[-=](?=.)", lambda sign: _LOOK_ALIKES[sign[0]], re.sub(r"\s+", space, text)) or MISSING
+    text = re.sub(r"\s+", space, text)
+    return re.sub(r"(?<=.)[-=](?=.)", lambda sign: _LOOK_ALIKES[sign[0]], text) or MISSING
+
+
+def _with_infixes(host: str, infixes: Sequence[str], word: str | None) -> str:
+    """Infixes go where `word` has them, or else after the first letter. In a gloss, with no word, they go first."""
+    at = 0
+    if word is not None:
+        at = next((place for place in range(1, len(host)) if host[:place] + infixes[0] in word), 1)
+    return host[:at] + "".join(f"<{infix}>" for infix in infixes) + host[at:]
 
 
 def _joined(morphs: Analysis, texts: Sequence[str], word: str | None) -> str:
     line, infixes = "", list[str]()
     for place, (morph, text) in enumerate(zip(morphs, texts, strict=True)):
-        line += morph.mark if place and not infixes else ""
+        if place and not infixes:
+            line += morph.mark
         if morph.kind == "infix" and place < len(morphs) - 1:
             infixes.append(text)
             continue
         if infixes:
-            at = 0 if word is None else next((at for at in range(1, len(text)) if text[:at] + infixes[0] in word), 1)
-            text, infixes = text[:at] + "".join(f"<{infix}>" for infix in infixes) + text[at:], []
+            text, infixes = _with_infixes(text, infixes, word), []
         line += text
     return line
 
@@ -130,9 +140,8 @@ def stem_place(morphs: Analysis, leaning: Mapping[tuple[str, str], float] | None
     def stem_like(place: int) -> tuple[bool, float]:
         morph = morphs[place]
         lexical = not morph.gloss.isupper() and not morph.gloss[:1].isdigit()
-        return morph.kind not in _EDGES, 2 * lexical + 0.4 * len(morph.form) + (leaning or {}).get(
-            (morph.form, morph.gloss), 0
-        )
+        score = 2 * lexical + 0.4 * len(morph.form) + (leaning or {}).get((morph.form, morph.gloss), 0)
+        return morph.kind not in _EDGES, score
 
     return max(range(len(morphs)), key=stem_like)
 
@@ -146,7 +155,9 @@ def with_kinds(morphs: Analysis, stem: int | None = None) -> Analysis:
     def kind(place: int) -> str:
         if place < stem:
             return "proclitic" if morphs[place + 1].mark == "=" else "prefix"
-        return "stem" if place == stem else "enclitic" if morphs[place].mark == "=" else "suffix"
+        if place > stem:
+            return "enclitic" if morphs[place].mark == "=" else "suffix"
+        return "stem"
 
     return tuple(replace(morph, kind=morph.kind or kind(place)) for place, morph in enumerate(morphs))
 
@@ -160,8 +171,11 @@ def guess_note(word: Word) -> str:
     """The note for a word, or nothing if it holds no guess."""
     if not word.has_guess:
         return ""
+    confidence = "?" if word.confidence is None else f"{word.confidence:.3f}"
+    if word.guessed:
+        return confidence
     places = ",".join(str(place) for place, morph in enumerate(word.morphs, 1) if morph.guessed)
-    return ("?" if word.confidence is None else f"{word.confidence:.3f}") + ("" if word.guessed else f"@{places}")
+    return f"{confidence}@{places}"
 
 
 def with_guess_note(word: Word, note: str) -> Word:
@@ -169,10 +183,10 @@ def with_guess_note(word: Word, note: str) -> Word:
     found = re.match(r"([01][.,]\d+)?[^@]*(?:@([\d,]+))?", note.strip())
     if not found or not word.morphs or note.strip().lower() in ("", "-", "x", "ok"):
         return word
+    number, places = found.groups()
     morphs = tuple(
-        replace(morph, guessed=not found[2] or str(place) in found[2].split(","))
+        replace(morph, guessed=not places or str(place) in places.split(","))
         for place, morph in enumerate(word.morphs, 1)
     )
-    return replace(
-        word, morphs=morphs, guessed=not found[2], confidence=float(found[1].replace(",", ".")) if found[1] else None
-    )
+    confidence = float(number.replace(",", ".")) if number else None
+    return replace(word, morphs=morphs, guessed=not places, confidence=confidence)

@@ -15,43 +15,57 @@ from scipy import sparse
 
 from .evidence import Question
 
-BITS, COPIES, HIDDEN = 21, 4, 32
+BITS = 21  # of a hash
+COPIES = 4  # of the log-linear model
+HIDDEN = 32  # units in the network
 
-# %% ../../nbs/library/morphology/ranking.ipynb #188a8125
-def _rows(lists: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
+# %% ../../nbs/library/morphology/ranking.ipynb #7d63c8f2
+def _flattened(lists: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
     """Lists of codes as one array, and the length of each."""
     return np.fromiter(chain.from_iterable(lists), np.int64), np.fromiter(map(len, lists), np.int64)
 
 
+def _telling_glosses(
+    questions: Sequence[Question], sizes: np.ndarray, owners: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, sparse.csr_array]:
+    """The glosses that only some candidates of a question hold: their questions, their codes, and who holds them."""
+    glosses, lengths = _flattened([row for each in questions for row in each.glosses])
+    holders = np.repeat(np.arange(len(lengths)), lengths)
+    packed = owners[holders] << 32 | glosses  # a question's number and a gloss's code in one integer
+    distinct, which, counts = np.unique(packed, return_inverse=True, return_counts=True)
+    telling = np.flatnonzero(counts < sizes[distinct >> 32])
+    holds = sparse.csr_array((np.ones(len(which), np.float32), (holders, which)), (len(lengths), len(distinct)))
+    return distinct[telling] >> 32, distinct[telling] & 0xFFFFFFFF, holds[:, telling]
+
+
+def _hashed_pairs(
+    questions: Sequence[Question], owners: np.ndarray, glosses: np.ndarray
+) -> tuple[np.ndarray, sparse.csr_array]:
+    """The table's slots that are used, and a matrix of them: a row for each gloss's pairs, then for each candidate."""
+    clues, clue_counts = _flattened([questions[owner].clues for owner in owners.tolist()])
+    traits, trait_counts = _flattened([row for each in questions for row in each.traits])
+    pairs = (np.repeat(glosses, clue_counts) * 0x9E3779B1 + clues) * 0x85EBCA6B >> 20  # a multiplicative hash
+    codes = np.concatenate([pairs, traits]).astype(np.int32) & (2**BITS - 1)
+    slots, columns = np.unique(codes, return_inverse=True)
+    ends = np.cumsum([0, *clue_counts, *trait_counts], dtype=np.int32)
+    ones = np.ones(len(columns), np.float32)
+    return slots, sparse.csr_array((ones, columns.astype(np.int32), ends), (len(ends) - 1, len(slots)))
+
+# %% ../../nbs/library/morphology/ranking.ipynb #552303f6
 class Batch:
     """Some questions as arrays, with a row for each candidate."""
 
     def __init__(self, questions: Sequence[Question]):
         sizes = np.array([len(each.parses) for each in questions])
-        self.starts, self.owners = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
+        self.starts = np.cumsum(sizes) - sizes
+        self.owners = np.repeat(np.arange(len(sizes)), sizes)
         self.facts = np.array([row for each in questions for row in each.facts], np.float32)
         self.priors = np.array([prior for each in questions for prior in each.priors], np.float32)
-        glosses, lengths = _rows([row for each in questions for row in each.glosses])
-        holders = np.repeat(np.arange(len(lengths)), lengths)
-        pairs, which, counts = np.unique(self.owners[holders] << 32 | glosses, return_inverse=True, return_counts=True)
-        telling = np.flatnonzero(counts < sizes[pairs >> 32])
-        holds = sparse.csr_array((np.ones(len(which), np.float32), (holders, which)), (len(lengths), len(pairs)))[
-            :, telling
-        ]
-        clues, widths = _rows([questions[owner].clues for owner in (pairs[telling] >> 32).tolist()])
-        traits, depths = _rows([row for each in questions for row in each.traits])
-        codes = np.concatenate(
-            [(np.repeat(pairs[telling] & 0xFFFFFFFF, widths) * 0x9E3779B1 + clues) * 0x85EBCA6B >> 20, traits]
-        )
-        self.slots, columns = np.unique(codes.astype(np.int32) & (2**BITS - 1), return_inverse=True)
-        ends = np.cumsum([0, *widths, *depths], dtype=np.int32)
-        self.pairs = sparse.csr_array(
-            (np.ones(len(columns), np.float32), columns.astype(np.int32), ends), (len(ends) - 1, len(self.slots))
-        )
-        self.slots = np.concatenate(
-            [self.slots, 2**BITS + np.arange(self.facts.shape[1])]
-        )  # The facts' weights come last.
-        self.holds = sparse.hstack([holds, sparse.eye_array(len(lengths), dtype=np.float32)], "csr")
+        gloss_owners, glosses, holds = _telling_glosses(questions, sizes, self.owners)
+        slots, self.pairs = _hashed_pairs(questions, gloss_owners, glosses)
+        self.slots = np.concatenate([slots, 2**BITS + np.arange(self.facts.shape[1])])  # The facts' weights come last.
+        own_traits = sparse.eye_array(len(self.owners), dtype=np.float32)
+        self.holds = sparse.hstack([holds, own_traits], "csr")
 
     def log_shares(self, scores: np.ndarray, none: float = -np.inf) -> np.ndarray:
         """The log-softmax of each question's scores, beside a score for none of its candidates."""
@@ -62,15 +76,9 @@ class Batch:
     def verdicts(self, weights: np.ndarray) -> np.ndarray:
         """The log-linear model's log-probabilities, for each column of this batch's rows of `weights`."""
         count = self.facts.shape[1]
-        return self.log_shares(
-            self.holds @ (self.pairs @ weights[:-count]) + self.facts @ weights[-count:] + 0.5 * self.priors[:, None]
-        )
-
-    def inputs(self, verdicts: np.ndarray) -> np.ndarray:
-        """What the network sees: the facts, the verdict, and how some facts stand against the rivals' best."""
-        own = np.column_stack([np.maximum(verdicts, -12) / 3, np.exp(verdicts), self.facts])
-        compared = own[:, [1, -6, -3]]  # the verdict, the literal match and the companion
-        return np.column_stack([own, np.maximum.reduceat(compared, self.starts)[self.owners]])
+        from_pairs = self.holds @ (self.pairs @ weights[:-count])
+        from_facts = self.facts @ weights[-count:]
+        return self.log_shares(from_pairs + from_facts + 0.5 * self.priors[:, None])
 
     def aim(self, shares: np.ndarray, right: np.ndarray) -> np.ndarray:
         """`shares` given that a `right` candidate is the answer. They are all 0 for a question that has none."""
@@ -82,62 +90,75 @@ def _fit_pairs(
     batches: Sequence[Batch], answers: Sequence[np.ndarray], parts: Sequence[np.ndarray], random: np.random.Generator
 ) -> np.ndarray:
     """AdaGrad on a column of weights for each copy. Copy k never learns from the questions of part k."""
-    state = np.zeros(
-        (batches[0].slots[-1] + 1, 2 * COPIES), np.float32
-    )  # each weight, and beside it the sum of its squared gradients
-    for number in chain.from_iterable(random.permutation(len(batches)) for _ in range(2)):
+    passes, rate = 2, 0.07
+    # Each weight has the sum of its squared gradients beside it, so that one look-up fetches both.
+    state = np.zeros((batches[0].slots[-1] + 1, 2 * COPIES), np.float32)
+    for number in chain.from_iterable(random.permutation(len(batches)) for _ in range(passes)):
         batch, right = batches[number], answers[number][:, :1]
         rows = state[batch.slots]
-        shares = np.exp(batch.verdicts(np.ascontiguousarray(rows[:, :COPIES])))
-        learns = (parts[number][:, None] != np.arange(COPIES)) & np.logical_or.reduceat(right, batch.starts)
+        weights, squares = rows[:, :COPIES], rows[:, COPIES:]
+        shares = np.exp(batch.verdicts(np.ascontiguousarray(weights)))
+        answerable = np.logical_or.reduceat(right, batch.starts)
+        learns = (parts[number][:, None] != np.arange(COPIES)) & answerable
         error = (shares - batch.aim(shares, right)) * learns[batch.owners]
         gradient = np.vstack([batch.pairs.T @ (batch.holds.T @ error), batch.facts.T @ error])
-        rows[:, COPIES:] += gradient**2
+        squares += gradient**2
         gradient[-batch.facts.shape[1] :] *= 3  # A fact is in every question, so AdaGrad would slow it too soon.
-        rows[:, :COPIES] -= 0.07 * gradient / np.sqrt(rows[:, COPIES:] + 1.5)
+        weights -= rate * gradient / np.sqrt(squares + 1.5)
         state[batch.slots] = rows
     return state[:, :COPIES]
+
+# %% ../../nbs/library/morphology/ranking.ipynb #7ff85149
+_VERDICT, _LITERAL_MATCH, _COMPANION = 1, -6, -3  # columns of the inputs, which end with the translation's support
+
+
+def _inputs(batch: Batch, verdicts: np.ndarray) -> np.ndarray:
+    """What the network sees: the verdict, the facts, and the rivals' best in three of these."""
+    own = np.column_stack([np.maximum(verdicts, -12) / 3, np.exp(verdicts), batch.facts])
+    best = np.maximum.reduceat(own[:, [_VERDICT, _LITERAL_MATCH, _COMPANION]], batch.starts)
+    return np.column_stack([own, best[batch.owners]])
+
+
+def _new_network(width: int, random: np.random.Generator) -> list[np.ndarray]:
+    to_hidden = random.normal(0, width**-0.5, (width, HIDDEN))
+    from_hidden = random.normal(0, 0.05, HIDDEN)
+    return [
+        each.astype(np.float32) for each in (to_hidden, np.zeros(HIDDEN), from_hidden, np.zeros(width), np.zeros(1))
+    ]
 
 
 def _network(weights: Sequence[np.ndarray], inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each candidate's log-odds against none, and the hidden layer. Untrained, it passes the verdict on."""
-    hidden = np.maximum(inputs @ weights[0] + weights[1], 0)
-    return hidden @ weights[2] + inputs @ weights[3] + weights[4] + 3 * inputs[:, 0], hidden
+    to_hidden, hidden_bias, from_hidden, direct, bias = weights
+    hidden = np.maximum(inputs @ to_hidden + hidden_bias, 0)
+    return hidden @ from_hidden + inputs @ direct + bias + 3 * inputs[:, 0], hidden
 
-
+# %% ../../nbs/library/morphology/ranking.ipynb #80380652
 def _fit_network(
     batches: Sequence[Batch], inputs: Sequence[np.ndarray], answers: Sequence[np.ndarray], random: np.random.Generator
 ) -> list[np.ndarray]:
     """Adam, on the likelihood of the right glosses and that of the whole right analysis."""
-    width, questions = inputs[0].shape[1], sum(len(batch.starts) for batch in batches)
-    shapes = [
-        random.normal(0, width**-0.5, (width, HIDDEN)),
-        np.zeros(HIDDEN),
-        random.normal(0, 0.05, HIDDEN),
-        np.zeros(width),
-        np.zeros(1),
-    ]
-    weights = [each.astype(np.float32) for each in shapes]
-    means, squares = ([np.zeros_like(each) for each in weights] for _ in range(2))
-    decay = (5 + 6000 / questions) / questions  # A few hundred words can't be allowed to move it far.
-    order = list(chain.from_iterable(random.permutation(len(batches)) for _ in range(max(10, 300 // len(batches)))))
+    weights = _new_network(inputs[0].shape[1], random)
+    means = [np.zeros_like(each) for each in weights]
+    squares = [np.zeros_like(each) for each in weights]
+    questions = sum(len(batch.starts) for batch in batches)
+    decay = (5 + 6000 / questions) / questions
+    passes = max(10, 300 // len(batches))
+    order = list(chain.from_iterable(random.permutation(len(batches)) for _ in range(passes)))
     for step, number in enumerate(order, 1):
-        batch, (scores, hidden) = batches[number], _network(weights, inputs[number])
+        batch, seen = batches[number], inputs[number]
+        scores, hidden = _network(weights, seen)
         shares = np.exp(batch.log_shares(scores, 0.0))
         error = (shares - batch.aim(shares[:, None], answers[number]).mean(axis=1)) / len(batch.starts)
         back = np.outer(error, weights[2]) * (hidden > 0)
-        gradients = (
-            inputs[number].T @ back,
-            back.sum(axis=0),
-            error @ hidden,
-            error @ inputs[number],
-            error.sum(keepdims=True),
-        )
+        gradients = seen.T @ back, back.sum(axis=0), error @ hidden, error @ seen, error.sum(keepdims=True)
+        rate = 0.015 * (1 - step / len(order))
         for weight, gradient, mean, square in zip(weights, gradients, means, squares, strict=True):
-            gradient = gradient + weight * decay * (weight.size > 1)
+            if weight.size > 1:  # The output's bias does not decay.
+                gradient = gradient + weight * decay
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
-            weight -= 0.015 * (1 - step / len(order)) * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
+            weight -= rate * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
     return weights
 
 # %% ../../nbs/library/morphology/ranking.ipynb #34d30915
@@ -158,17 +179,16 @@ class Ranker:
     ) -> "Ranker":
         """Learn from whether each candidate has the right glosses and is wholly right. Neighbours share a part."""
         random = np.random.default_rng(seed)
-        groups = np.array_split(
-            random.permutation(len(questions)), max(1, len(questions) // (32 if len(questions) < 2000 else 96))
-        )
+        batch_size = 32 if len(questions) < 2000 else 96
+        groups = np.array_split(random.permutation(len(questions)), max(1, len(questions) // batch_size))
         batches = [Batch([questions[number] for number in group]) for group in groups]
         rights = [np.array([row for number in group for row in answers[number]]) for group in groups]
         held_out = [np.array(parts)[group] % COPIES for group in groups]
         pairs = _fit_pairs(batches, rights, held_out, random)
-        inputs = [
-            batch.inputs(np.choose(part[batch.owners], batch.verdicts(pairs[batch.slots]).T))
-            for batch, part in zip(batches, held_out, strict=True)
-        ]
+        inputs = []
+        for batch, part in zip(batches, held_out, strict=True):
+            of_each_copy = batch.verdicts(pairs[batch.slots]).T
+            inputs.append(_inputs(batch, np.choose(part[batch.owners], of_each_copy)))
         return cls(pairs.mean(axis=1), _fit_network(batches, inputs, rights, random))
 
     def as_arrays(self) -> list[np.ndarray]:
@@ -186,5 +206,6 @@ class Ranker:
         """Each question's probabilities. What they lack of 1 is the chance that no candidate is right."""
         for start in range(0, len(questions), 256):
             batch = Batch(questions[start : start + 256])
-            scores, _ = _network(self.network, batch.inputs(batch.verdicts(self.pairs[batch.slots, None])[:, 0]))
+            verdicts = batch.verdicts(self.pairs[batch.slots, None])[:, 0]
+            scores, _ = _network(self.network, _inputs(batch, verdicts))
             yield from np.split(np.exp(batch.log_shares(scores, 0.0)), batch.starts[1:])

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _RECORD, _FORMAT = "kbnlp (leave as it is)", 1
+_COLUMNS = [*"word morphs gloss ok confidence alternatives context translation text sentence place".split(), _RECORD]
 _YES, _NO = "ok x y yes true v ✓ ✔ + *".split(), "no n false - ? 0".split()
 
 # %% ../../nbs/library/morphology/review.ipynb #9a3e064c
@@ -48,128 +49,102 @@ def _needs_entry(morph: Morph) -> bool:
     return any(each.text != plain.get(each.name, each.text) for each in morph.details)
 
 
+def _record(sentence: Sentence, number: int, place: int, spare: Analysis) -> str:
+    """The last cell for a word of sentence `number`. It also carries some `spare` morphs of the glosser's."""
+    word = sentence.words[place]
+    ordinal = sum(not is_punctuation(each.text) for each in sentence.words[:place])
+    record = {
+        "format": _FORMAT,
+        "at": [number, place, ordinal],
+        "word": [word.text, word.gloss, word.pos, word.guessed, word.confidence, word.mismatch, word.id],
+        "analyses": list(map(_pack, [word.morphs, *word.alternatives])),
+        "sentence": [sentence.id, sentence.speaker, sentence.start, sentence.end, sentence.notes]
+        if place == 0
+        else None,
+        "lexicon": _pack(spare),
+    }
+    return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+
+# %% ../../nbs/library/morphology/review.ipynb #5a8eabe4
+def _cells(sentence: Sentence, number: int, place: int) -> dict[str, Any]:
+    word, texts = sentence.words[place], [each.text for each in sentence.words]
+    morphs, gloss = _lines(word.morphs, word)
+    others = (f"{rank}: {'  '.join(_lines(each, word))}" for rank, each in enumerate(word.alternatives, 2))
+    return {
+        "word": word.text,
+        "morphs": morphs,
+        "gloss": gloss,
+        "ok": "",
+        "confidence": word.confidence and round(word.confidence, 3),
+        "alternatives": " | ".join(others),
+        "context": " ".join([*texts[max(place - 12, 0) : place], f"[{word.text}]", *texts[place + 1 : place + 13]]),
+        "translation": sentence.translation,
+        "text": sentence.title,
+        "sentence": sentence.id or str(number + 1),
+        "place": place + 1,
+    }
+
+
 def review_table(sentences: Sequence[Sentence]) -> pd.DataFrame:
     """The sheet for these sentences."""
     import pandas as pd
 
-    rows: list[tuple[Any, ...]] = []
-    spare, count = (
-        tuple(filter(_needs_entry, sentences[0].lexicon)) if sentences else (),
-        sum(len(each.words) for each in sentences),
-    )
+    spare = tuple(filter(_needs_entry, sentences[0].lexicon)) if sentences else ()
+    count = sum(len(each.words) for each in sentences)
+    rows: list[tuple[tuple[bool, bool, float], dict[str, Any]]] = []
     for number, sentence in enumerate(sentences):
-        texts = [word.text for word in sentence.words]
         for place, word in enumerate(sentence.words):
-            record = {
-                "format": _FORMAT,
-                "at": [number, place, sum(not is_punctuation(text) for text in texts[:place])],
-                "word": [word.text, word.gloss, word.pos, word.guessed, word.confidence, word.mismatch, word.id],
-            }
-            record["analyses"] = list(map(_pack, [word.morphs, *word.alternatives]))
-            record["sentence"] = (
-                [sentence.id, sentence.speaker, sentence.start, sentence.end, sentence.notes] if place == 0 else None
-            )
-            record["lexicon"] = _pack(spare[len(rows) :: count][:100])
-            others = (f"{rank}: {'  '.join(_lines(morphs, word))}" for rank, morphs in enumerate(word.alternatives, 2))
-            context = " ".join([*texts[max(place - 12, 0) : place], f"[{word.text}]", *texts[place + 1 : place + 13]])
-            cells = (
-                word.text,
-                *_lines(word.morphs, word),
-                "",
-                word.confidence and round(word.confidence, 3),
-                " | ".join(others),
-                context,
-                sentence.translation,
-            )
+            record = _record(sentence, number, place, spare[len(rows) :: count][:100])
             order = is_punctuation(word.text), bool(word.morphs) and not word.has_guess, word.confidence or 0
-            rows.append(
-                (
-                    order,
-                    (
-                        *cells,
-                        sentence.title,
-                        sentence.id or str(number + 1),
-                        place + 1,
-                        json.dumps(record, ensure_ascii=False, separators=(",", ":")),
-                    ),
-                )
-            )
-    columns = [
-        "word",
-        "morphs",
-        "gloss",
-        "ok",
-        "confidence",
-        "alternatives",
-        "context",
-        "translation",
-        "text",
-        "sentence",
-        "place",
-        _RECORD,
-    ]
-    return pd.DataFrame([cells for _, cells in sorted(rows, key=lambda row: row[0])], columns=columns).astype(
-        {"confidence": float}
-    )
+            rows.append((order, _cells(sentence, number, place) | {_RECORD: record}))
+    rows.sort(key=lambda row: row[0])
+    return pd.DataFrame([cells for _, cells in rows], columns=_COLUMNS).astype({"confidence": float})
 
 # %% ../../nbs/library/morphology/review.ipynb #e38d1736
 Entries = Mapping[tuple[str, str], Morph]
 
 
+def _typed(word: Word, morphs: str, gloss: str, entries: Entries) -> Analysis:
+    """The analysis that a person typed for `word`."""
+    if not morphs and not gloss:
+        return ()
+    typed = parse_analysis(*(re.sub(r"\s*([-=~])\s*", r"\1", line) for line in (morphs, gloss))) if morphs else None
+    if typed is None:
+        raise ValueError(f"has the morphs {morphs!r} and the gloss {gloss!r}, which differ in their number of parts")
+    # A new gloss leaves a morph its kind and its other lines, but not its entry in FLEx's lexicon.
+    old = {
+        morph.form: replace(morph, details=tuple(each for each in morph.details if not each.language))
+        for morph in word.morphs
+    }
+    analysis = []
+    for morph in typed:
+        known = entries.get((morph.form, morph.gloss)) or old.get(morph.form, morph)
+        analysis.append(replace(known, gloss=morph.gloss, mark=morph.mark))
+    stem = next((at for at, morph in enumerate(analysis) if morph.kind in ("stem", "root")), None)
+    kinds = [morph.kind for morph in with_kinds(typed, stem)]
+    return tuple(replace(morph, kind=morph.kind or kind) for morph, kind in zip(analysis, kinds, strict=True))
+
+# %% ../../nbs/library/morphology/review.ipynb #c4f8b601
 def _corrected(word: Word, cells: Mapping[str, str], entries: Entries) -> Word:
     """The word as a row leaves it."""
     morphs, gloss, ok = (" ".join(cells.get(name, "").split()) for name in ("morphs", "gloss", "ok"))
     changed = (morphs, gloss) != tuple(" ".join(line.split()) for line in _lines(word.morphs, word))
-    if not changed and ok.lower() in ("", *_NO):
-        return word
-    if not changed and ok.lower() not in (*_YES, *map(str, range(1, len(word.alternatives) + 2))):
-        raise ValueError(f"has {ok!r} under ok. Type x there to approve the row, or the number of an alternative")
-    analysis = [word.morphs, *word.alternatives][int(ok) - 1 if ok.isdecimal() and not changed else 0]
+    choices = dict.fromkeys(_YES, word.morphs)
+    choices |= {str(rank): each for rank, each in enumerate([word.morphs, *word.alternatives], 1)}
     if changed:
-        typed = (
-            parse_analysis(*(re.sub(r"\s*([-=~])\s*", r"\1", line) for line in (morphs, gloss)))
-            if morphs
-            else None
-            if gloss
-            else ()
-        )
-        if typed is None:
-            raise ValueError(
-                f"has the morphs {morphs!r} and the gloss {gloss!r}, which differ in their number of parts"
-            )
-        # A new gloss leaves a morph its kind and its other lines, but not its entry in FLEx's lexicon.
-        old = {
-            morph.form: replace(morph, details=tuple(each for each in morph.details if not each.language))
-            for morph in word.morphs
-        }
-        analysis = tuple(
-            replace(
-                entries.get((morph.form, morph.gloss)) or old.get(morph.form, morph), gloss=morph.gloss, mark=morph.mark
-            )
-            for morph in typed
-        )
-        kinds = with_kinds(
-            typed, next((at for at, morph in enumerate(analysis) if morph.kind in ("stem", "root")), None)
-        )
-        analysis = tuple(
-            replace(morph, kind=morph.kind or other.kind) for morph, other in zip(analysis, kinds, strict=True)
-        )
-    whole = "" if word.mismatch or (changed and word.gloss == gloss_line(word.morphs)) else word.gloss
+        analysis = _typed(word, morphs, gloss, entries)
+    elif ok.lower() not in ("", *_NO, *choices):
+        raise ValueError(f"has {ok!r} under ok. Type x there to approve the row, or the number of an alternative")
+    elif ok.lower() in choices and word.has_guess:
+        analysis = choices[ok.lower()]
+    else:
+        return word
+    outdated = word.mismatch or (changed and word.gloss == gloss_line(word.morphs))
     doubted = ok.lower() in _NO and bool(analysis)
-    return (
-        Word(
-            word.text,
-            tuple(replace(morph, guessed=doubted) for morph in analysis),
-            whole,
-            word.pos,
-            doubted,
-            id=word.id,
-        )
-        if changed or word.has_guess
-        else word
-    )
+    analysis = tuple(replace(morph, guessed=doubted) for morph in analysis)
+    return Word(word.text, analysis, "" if outdated else word.gloss, word.pos, doubted, id=word.id)
 
-
+# %% ../../nbs/library/morphology/review.ipynb #7c987c4e
 class _Row:
     """A row of a sheet: where its word belongs, the word as it was written out, and the cells."""
 
@@ -180,11 +155,8 @@ class _Row:
             text, gloss, pos, guessed, confidence, mismatch, name = record["word"]
             morphs, *others = map(_unpack, record["analyses"])
             self.lexicon = _unpack(record["lexicon"])
-            (self.number, self.place, self.ordinal), self.sentence, newer = (
-                record["at"],
-                record["sentence"],
-                record["format"] > _FORMAT,
-            )
+            self.number, self.place, self.ordinal = record["at"]
+            self.sentence, newer = record["sentence"], record["format"] > _FORMAT
         except (ValueError, KeyError, TypeError, RecursionError):
             raise ValueError(
                 f"{self.where} was not written by kbnlp, or its last column was changed. Rows can be corrected, but "
@@ -193,18 +165,14 @@ class _Row:
         if newer:
             raise ValueError(f"{file} was written by a newer kbnlp. Upgrade to open it.")
         self.word = Word(text, morphs, gloss, pos, guessed, confidence, tuple(others), mismatch, name)
-        if (
-            "word" in cells
-            and bare(cells["word"]).lower() != bare(text).lower()
-            and any(map(str.isalpha, text))
-            and text.lower() not in ("true", "false")
-        ):
+        rewritten = not any(map(str.isalpha, text)) or text.lower() in ("true", "false")
+        if not rewritten and bare(cells.get("word", text)).lower() != bare(text).lower():
             raise ValueError(
                 f"{self.where} has the word {cells['word']!r}, and was written for {text!r}. Leave the words as they "
                 "are, and sort whole rows only."
             )
 
-
+# %% ../../nbs/library/morphology/review.ipynb #ab5e3410
 def _reviewed(file: InputFile, encoding: str | None, known: Iterable[Sentence] = ()) -> Iterator[tuple[_Row, Word]]:
     """Each row, and its word as reviewed. Every faulty row is named at once."""
     table = Table(file, ["morphs", "gloss", "ok", _RECORD], encoding)
@@ -217,19 +185,20 @@ def _reviewed(file: InputFile, encoding: str | None, known: Iterable[Sentence] =
     words = [*(row.word for row in rows), *(word for sentence in known for word in sentence.words)]
     morphs = [morph for word in words for analysis in (*word.alternatives, word.morphs) for morph in analysis]
     morphs += [morph for row in rows for morph in row.lexicon]
-    entries, faults = (
-        {(morph.form, morph.gloss): morph for morph in sorted(morphs, key=lambda morph: bool(morph.details))},
-        [],
-    )
+    morphs.sort(key=lambda morph: bool(morph.details))  # One that has details comes last, and wins.
+    entries = {(morph.form, morph.gloss): morph for morph in morphs}
+    faults = []
     for row in rows:
         try:
             yield row, _corrected(row.word, row.cells, entries)
         except ValueError as error:
             faults.append(f"{row.where} {error}.")
+    if len(faults) > 20:
+        faults[20:] = [f"And {len(faults) - 20} more."]
     if faults:
-        raise ValueError("\n".join(faults[:20] + [f"And {len(faults) - 20} more."] * (len(faults) > 20)))
+        raise ValueError("\n".join(faults))
 
-
+# %% ../../nbs/library/morphology/review.ipynb #bcad362c
 def read_sheet(file: InputFile, encoding: str | None = None) -> list[Sentence]:
     """The sentences in a review sheet, as far as its rows go."""
     found = defaultdict[int, dict[int, tuple[_Row, Word]]](dict)
@@ -260,13 +229,14 @@ def holds_corrections(path: Source) -> bool:
     rows = 0
     try:
         for row, word in _reviewed(find_file(path), None):
-            if (rows := rows + 1) and word is not row.word:
+            rows += 1
+            if word is not row.word:
                 return True
     except (OSError, ValueError):  # A sheet with a faulty row has been worked on.
         return rows > 0
     return False
 
-
+# %% ../../nbs/library/morphology/review.ipynb #502f837b
 def apply_review(
     sentences: Sequence[Sentence], sheet: Source, known: Iterable[Sentence] = (), encoding: str | None = None
 ) -> list[Sentence]:
@@ -275,18 +245,14 @@ def apply_review(
     for row, word in _reviewed(find_file(sheet), encoding, [*sentences, *known]):
         if is_punctuation(word.text):  # Another format may have it on the word before.
             continue
-        places = [
-            at
-            for at, each in enumerate(words[row.number] if row.number < len(words) else ())
-            if not is_punctuation(each.text)
-        ]
-
-        own = words[row.number][places[row.ordinal]] if row.ordinal < len(places) else None
+        in_sentence = words[row.number] if row.number < len(words) else []
+        places = [at for at, each in enumerate(in_sentence) if not is_punctuation(each.text)]
+        own = in_sentence[places[row.ordinal]] if row.ordinal < len(places) else None
         if own is None or bare(own.text) != bare(word.text):
             raise ValueError(
                 f"{row.where} is for {word.text!r} in sentence {row.number + 1}, which the text doesn't have there. "
                 "Give the file that the sheet was made from."
             )
         if word is not row.word or _lines(own.given().morphs, own) == _lines(word.given().morphs, word):
-            words[row.number][places[row.ordinal]] = replace(word, text=own.text, id=own.id)
+            in_sentence[places[row.ordinal]] = replace(word, text=own.text, id=own.id)
     return [replace(sentence, words=tuple(each)) for sentence, each in zip(sentences, words, strict=True)]

@@ -47,6 +47,12 @@ def affix_glosses(sentences: Iterable[Sentence]) -> set[str]:
             votes[morph.gloss] += 1 if is_affix(morph) else -1
     return set(+votes) - {""}
 
+# %% ../../nbs/library/morphology/scoring.ipynb #a0868379
+def _can_be_scored(word: Word) -> bool:
+    if not word.morphs or word.has_guess:
+        return False
+    return bool(word.gloss) if word.mismatch else all(morph.gloss for morph in word.morphs)
+
 
 def word_outcomes(gold: Sequence[Sentence], predicted: Sequence[Sentence], train: Sequence[Sentence]) -> pd.DataFrame:
     """A row for each word that can be scored."""
@@ -54,11 +60,7 @@ def word_outcomes(gold: Sequence[Sentence], predicted: Sequence[Sentence], train
     affixes, rows = affix_glosses([*train, *gold]), []
     for number, (sentence, guessed) in enumerate(zip(gold, predicted, strict=True)):
         for word, guess in zip(sentence.words, guessed.words, strict=True):
-            if (
-                not word.morphs
-                or word.has_guess
-                or not (word.gloss if word.mismatch else all(morph.gloss for morph in word.morphs))
-            ):
+            if not _can_be_scored(word):
                 continue
             real = not is_punctuation(word.text)
             rows.append(
@@ -81,7 +83,7 @@ def word_outcomes(gold: Sequence[Sentence], predicted: Sequence[Sentence], train
         raise ValueError("The test text has no fully glossed word to score.")
     return pd.DataFrame(rows).astype({"confidence": float})
 
-
+# %% ../../nbs/library/morphology/scoring.ipynb #6e6c1986
 def _tally(outcomes: pd.DataFrame, kind: str) -> pd.DataFrame:
     """How often each thing of this kind was wanted, found, and both."""
     tallies = {name: Counter[Any]() for name in ("wanted", "found", "both")}
@@ -114,7 +116,7 @@ def gloss_scores(outcomes: pd.DataFrame) -> pd.Series:
     }
     return 100 * pd.Series(scores | {name: right[group].mean() for name, group in groups.items()})
 
-
+# %% ../../nbs/library/morphology/scoring.ipynb #ce8b45df
 def scores_by_gloss(outcomes: pd.DataFrame, kind: str = "affix") -> pd.DataFrame:
     """Precision, recall and F1 of each affix's gloss, or with `kind="gloss"` of every gloss, commonest first."""
     tally = (

@@ -8,9 +8,11 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['as_symbols', 'from_symbols', 'Seq2Seq']
 
-# %% ../../nbs/library/morphology/seq2seq.ipynb #7d89fa01
+# %% ../../nbs/library/morphology/seq2seq.ipynb #33495b48
+import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from ..display import tracked
@@ -19,7 +21,8 @@ from .baselines import guess_each
 from .examples import is_complete, require_examples, word_key
 from .interlinear import Analysis, Morph, Sentence, words_in
 
-_PAD, _END, _UNKNOWN, _HIDDEN = 0, 1, 2, 128
+_PAD, _END, _UNKNOWN = range(3)
+_HIDDEN, _BATCH = 128, 32
 
 # %% ../../nbs/library/morphology/seq2seq.ipynb #a86b56b2
 def as_symbols(morphs: Analysis) -> list[str]:
@@ -31,9 +34,42 @@ def from_symbols(symbols: Sequence[str]) -> Analysis:
     morphs, form = list[Morph](), ""
     for symbol in symbols:
         if len(symbol) > 1:
-            morphs.append(Morph(form, symbol[1:], "-" * bool(morphs)))
-        form = "" if len(symbol) > 1 else form + symbol
+            morphs.append(Morph(form, symbol[1:], "-" if morphs else ""))
+            form = ""
+        else:
+            form += symbol
     return tuple(morphs)
+
+# %% ../../nbs/library/morphology/seq2seq.ipynb #10a72385
+def _new_layers(torch: Any, symbols: int) -> Any:
+    nn = torch.nn
+    return nn.ModuleDict(
+        {
+            "embed": nn.Embedding(symbols, 64),
+            "drop": nn.Dropout(0.2),
+            "encode": nn.GRU(64, _HIDDEN, batch_first=True, bidirectional=True),
+            "attend": nn.Linear(2 * _HIDDEN, _HIDDEN),
+            "decode": nn.GRUCell(64 + 2 * _HIDDEN, _HIDDEN),
+            "write": nn.Linear(3 * _HIDDEN, symbols),
+        }
+    )
+
+
+def _decode(torch: Any, layers: Any, letters: Any, steps: int, truth: Any = None) -> Any:
+    """The scores of each symbol at each step. Given the `truth`, half of the steps are fed that."""
+    rnn, lengths = torch.nn.utils.rnn, (letters != _PAD).sum(1).cpu()
+    embedded = layers.drop(layers.embed(letters))
+    read, last = layers.encode(rnn.pack_padded_sequence(embedded, lengths, batch_first=True, enforce_sorted=False))
+    read, _ = rnn.pad_packed_sequence(read, batch_first=True)
+    state, keys, scores = last.sum(0), layers.attend(read), []
+    symbol, seen = torch.full_like(letters[:, 0], _END), read.new_zeros(len(letters), 2 * _HIDDEN)
+    for step in range(steps):
+        state = layers.decode(torch.cat([layers.drop(layers.embed(symbol)), seen], 1), state)
+        attention = (keys @ state[:, :, None]).masked_fill((letters == _PAD)[:, :, None], -1e9).softmax(1)
+        seen = (attention * read).sum(1)
+        scores.append(layers.write(layers.drop(torch.cat([state, seen], 1))))
+        symbol = truth[:, step] if truth is not None and torch.rand(1) < 0.5 else scores[-1].argmax(1)
+    return torch.stack(scores, 1)
 
 # %% ../../nbs/library/morphology/seq2seq.ipynb #8dc5e0a1
 class Seq2Seq:
@@ -52,27 +88,19 @@ class Seq2Seq:
         numbers = [self._torch.tensor([*(self._numbers.get(symbol, _UNKNOWN) for symbol in row), _END]) for row in rows]
         return self._torch.nn.utils.rnn.pad_sequence(numbers, batch_first=True).to(self._device)
 
-    def _decode(self, words: Sequence[str], steps: int, truth: Any = None) -> Any:
-        """The scores of each symbol at each step. Given the `truth`, half of the steps are fed that."""
-        torch, layers, letters = self._torch, self._layers, self._padded(words)
-        packed = torch.nn.utils.rnn.pack_padded_sequence(
-            layers.drop(layers.embed(letters)), (letters != _PAD).sum(1).cpu(), batch_first=True, enforce_sorted=False
-        )
-        read, last = layers.encode(packed)
-        read = torch.nn.utils.rnn.pad_packed_sequence(read, batch_first=True)[0]
-        state, keys, scores = last.sum(0), layers.attend(read), []
-        symbol, seen = torch.full_like(letters[:, 0], _END), read.new_zeros(len(words), 2 * _HIDDEN)
-        for step in range(steps):
-            state = layers.decode(torch.cat([layers.drop(layers.embed(symbol)), seen], 1), state)
-            attention = (keys @ state[:, :, None]).masked_fill((letters == _PAD)[:, :, None], -1e9).softmax(1)
-            seen = (attention * read).sum(1)
-            scores.append(layers.write(layers.drop(torch.cat([state, seen], 1))))
-            symbol = truth[:, step] if truth is not None and torch.rand(1) < 0.5 else scores[-1].argmax(1)
-        return torch.stack(scores, 1)
+    def _learn(self, batch: Sequence[tuple[str, list[str]]], optimizer: Any) -> None:
+        nn = self._torch.nn
+        words, targets = zip(*batch, strict=True)
+        truth = self._padded(targets)
+        optimizer.zero_grad()
+        scores = _decode(self._torch, self._layers, self._padded(words), truth.shape[1], truth)
+        nn.functional.cross_entropy(scores.flatten(0, 1), truth.flatten(), ignore_index=_PAD).backward()
+        nn.utils.clip_grad_norm_(self._layers.parameters(), 1.0)
+        optimizer.step()
 
     def fit(self, sentences: Sequence[Sentence]) -> Seq2Seq:
         require_examples(sentences)
-        torch, nn = self._torch, self._torch.nn
+        torch = self._torch
         counts = Counter(
             (word_key(word.text), *as_symbols(word.morphs)) for word in filter(is_complete, words_in(sentences))
         )
@@ -81,41 +109,24 @@ class Seq2Seq:
         self._numbers = {symbol: number for number, symbol in enumerate(self._symbols)}
         with torch.random.fork_rng():
             torch.manual_seed(self.seed)
-            size = len(self._symbols)
-            self._layers = nn.ModuleDict(
-                {
-                    "embed": nn.Embedding(size, 64),
-                    "drop": nn.Dropout(0.2),
-                    "encode": nn.GRU(64, _HIDDEN, batch_first=True, bidirectional=True),
-                    "attend": nn.Linear(2 * _HIDDEN, _HIDDEN),
-                    "decode": nn.GRUCell(64 + 2 * _HIDDEN, _HIDDEN),
-                    "write": nn.Linear(3 * _HIDDEN, size),
-                }
-            ).to(self._device)
+            self._layers = _new_layers(torch, len(self._symbols)).to(self._device)
             optimizer = torch.optim.Adam(self._layers.parameters(), 2e-3)
             for _ in tracked(range(self.epochs), "Training", "epochs"):
                 by_length = sorted(torch.randperm(len(pairs)).tolist(), key=lambda number: len(pairs[number][1]))
-                for start in (32 * torch.randperm(-(-len(pairs) // 32))).tolist():
-                    words, targets = zip(*(pairs[number] for number in by_length[start : start + 32]), strict=True)
-                    truth = self._padded(targets)
-                    optimizer.zero_grad()
-                    nn.functional.cross_entropy(
-                        self._decode(words, truth.shape[1], truth).flatten(0, 1), truth.flatten(), ignore_index=_PAD
-                    ).backward()
-                    nn.utils.clip_grad_norm_(self._layers.parameters(), 1.0)
-                    optimizer.step()
+                for start in (_BATCH * torch.randperm(math.ceil(len(pairs) / _BATCH))).tolist():
+                    self._learn([pairs[number] for number in by_length[start : start + _BATCH]], optimizer)
         self._layers.eval()
         return self
 
     def predict(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        words, analyses = (
-            sorted({word_key(word.text) for word in words_in(sentences)}, key=lambda word: (len(word), word)),
-            {},
-        )
+        distinct = {word_key(word.text) for word in words_in(sentences)}
+        words, analyses = sorted(distinct, key=lambda word: (len(word), word)), {}
         for start in range(0, len(words), 128):
             batch = words[start : start + 128]
+            steps = min(2 * len(batch[-1]) + 10, 100)
             with self._torch.no_grad():
-                rows = self._decode(batch, min(2 * len(batch[-1]) + 10, 100)).argmax(2).tolist()
+                rows = _decode(self._torch, self._layers, self._padded(batch), steps).argmax(2).tolist()
             for word, row in zip(batch, rows, strict=True):
-                analyses[word] = from_symbols([self._symbols[number] for number in row[: [*row, _END].index(_END)]])
+                written = takewhile(lambda number: number != _END, row)
+                analyses[word] = from_symbols([self._symbols[number] for number in written])
         return guess_each(sentences, lambda sentence, place: analyses[word_key(sentence.words[place].text)])

@@ -9,7 +9,7 @@ __all__ = ['SEEN', 'CHANGED', 'NEW', 'StemOption', 'Stems']
 import math
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise, permutations
 from typing import NamedTuple
@@ -35,23 +35,47 @@ def _plain(text: str) -> str:
         else "".join(letter for letter in unicodedata.normalize("NFD", text) if not unicodedata.combining(letter))
     )
 
-
+# %% ../../nbs/library/morphology/stems.ipynb #c9970e87
 @lru_cache(50_000)
 def _cores(spelling: str) -> list[tuple[str, str]]:
     """Each way to take a little off a spelling: what is left, and what was taken, marked with its place."""
-    length = len(spelling)
-    cores = [
-        (spelling[: length - size], spelling[length - size :] + "$")
-        for size in range(4)
-        if length - size >= max(2, size)
-    ]
-    cores += [("^" + spelling[size:], "^" + spelling[:size]) for size in range(2) if length - size >= 3]
-    cores += [
-        ("_" + spelling[:place] + spelling[place + 1 :], "_" + spelling[place])
-        for place in range(1, length - 1)
-        if length > 2
-    ]
+    length, cores = len(spelling), []
+    for size in range(4):
+        if length - size >= max(2, size):
+            cores.append((spelling[: length - size], spelling[length - size :] + "$"))
+    for size in range(2):
+        if length - size >= 3:
+            cores.append(("^" + spelling[size:], "^" + spelling[:size]))
+    for place in range(1, length - 1):
+        cores.append(("_" + spelling[:place] + spelling[place + 1 :], "_" + spelling[place]))
     return [*cores, ("_" + spelling, "_"), ("~" + _plain(spelling), "~")]
+
+
+def _changes(spellings: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The parts in which each two spellings of one stem differ."""
+    for one, other in permutations(spellings[:8], 2):
+        taken = dict(_cores(one))
+        yield from ((taken[core], part) for core, part in _cores(other) if core in taken)
+
+# %% ../../nbs/library/morphology/stems.ipynb #f8de5ed6
+class _LetterPairs:
+    """How the known stems are spelt. A space stands for a stem's edge."""
+
+    def __init__(self, spellings: Iterable[str]):
+        text = " ".join(["", *spellings, ""])
+        self.pairs, self.letters = Counter(pairwise(text)), Counter(text[1:])
+        self.total = self.letters.total() + 30
+        self._steps: dict[tuple[str, str], float] = {}
+
+    def _step(self, pair: tuple[str, str]) -> float:
+        if pair not in self._steps:
+            before, letter = pair
+            smoothed = self.pairs[pair] + 10 * (self.letters[letter] + 1) / self.total
+            self._steps[pair] = math.log(smoothed / (self.letters[before] + 10))
+        return self._steps[pair]
+
+    def score(self, letters: str) -> float:
+        return sum(map(self._step, pairwise(f" {letters} ")))
 
 # %% ../../nbs/library/morphology/stems.ipynb #9f6bf6cf
 class Stems:
@@ -71,39 +95,35 @@ class Stems:
                 for core, part in _cores(spelling):
                     self.by_core[core].append((key, part, score))
                     parts.append(part)
-            for one, other in permutations(list(shapes)[:8], 2):
-                taken = dict(_cores(one))
-                changes += [(taken[core], part) for core, part in _cores(other) if core in taken]
+            changes += _changes(list(shapes))
         self.changes, self.parts = Counter(changes), Counter(parts)
-        pairs = Counter(pair for spelling in self.seen for pair in pairwise(f" {spelling} "))
-        self.letters = Counter(letter for spelling in self.seen for letter in f"{spelling} ")
-        self.pairs, self.all_letters = pairs, self.letters.total() + 30
-        self.novelty = math.log((sum(weight <= 1 for weight in self.weights.values()) + 1) / (total + 1))
+        self.letter_pairs = _LetterPairs(self.seen)
+        seen_once = sum(weight <= 1 for weight in self.weights.values())
+        self.novelty = math.log((seen_once + 1) / (total + 1))
         self.common = math.log(8 / total)  # A stem that was seen this often leaves no room for look-alikes.
         self._options: dict[str, list[StemOption]] = {}
-        self._steps: dict[tuple[str, str], float] = {}
 
-    def _step(self, pair: tuple[str, str]) -> float:
-        if pair not in self._steps:
-            self._steps[pair] = math.log(
-                (self.pairs[pair] + 10 * (self.letters[pair[1]] + 1) / self.all_letters) / (self.letters[pair[0]] + 10)
-            )
-        return self._steps[pair]
+    def _add_changed(self, letters: str, found: dict[str, StemOption]) -> None:
+        """Add the known stems of which these letters may be a new shape."""
+        for core, part in _cores(letters):
+            for key, other, score in self.by_core.get(core, ())[:30]:
+                if part == "~":
+                    score += math.log(0.05)
+                else:
+                    unseen = 0.002 * len(core) ** 2 / 9 ** (len(part) - 1)
+                    score += math.log((self.changes[other, part] + unseen) / (self.parts[other] + 2))
+                if key not in found or (found[key].source == CHANGED and found[key].score < score):
+                    found[key] = StemOption(score, key, CHANGED)
 
     def options(self, letters: str) -> list[StemOption]:
         """The likeliest stems to be spelt so, best first. The last is a new one, with no gloss."""
         if letters not in self._options:
             found = {option.key: option for option in self.seen.get(letters, ())}
-            for core, part in _cores(letters) if all(option.score < self.common for option in found.values()) else ():
-                for key, other, score in self.by_core.get(core, ())[:30]:
-                    unseen = 0.05 if part == "~" else 0.002 * len(core) ** 2 / 9 ** (len(part) - 1)
-                    score += math.log(
-                        (self.changes[other, part] + unseen) / (self.parts[other] + 2) if part != "~" else unseen
-                    )
-                    if key not in found or (found[key].source == CHANGED and found[key].score < score):
-                        found[key] = StemOption(score, key, CHANGED)
-            new = self.novelty + sum(map(self._step, pairwise(f" {letters} ")))
-            self._options[letters] = sorted(found.values(), reverse=True)[:6] + [
-                StemOption(new, morpheme(STEM, letters, ""), NEW)
-            ] * bool(letters)
+            if all(option.score < self.common for option in found.values()):
+                self._add_changed(letters, found)
+            options = sorted(found.values(), reverse=True)[:6]
+            if letters:
+                score = self.novelty + self.letter_pairs.score(letters)
+                options.append(StemOption(score, morpheme(STEM, letters, ""), NEW))
+            self._options[letters] = options
         return self._options[letters]

@@ -15,7 +15,11 @@ from .notation import gloss_line, morph_line
 
 SURE = 0.9
 
-# %% ../../nbs/library/morphology/views.ipynb #b5f7941d
+# %% ../../nbs/library/morphology/views.ipynb #b186dc65
+def _is_unsure(word: Word) -> bool:
+    return word.has_guess and (word.confidence or 0) <= SURE
+
+
 def _stack(word: Word) -> list[str]:
     return [word.text, morph_line(word.morphs, word.text), gloss_line(word.morphs) or word.gloss]
 
@@ -27,19 +31,25 @@ def interlinear_text(sentences: Sequence[Sentence], width: int = 100) -> str:
         lines = ["", "", ""]
         for word in sentence.words:
             cells = _stack(word)
-            cells[2] += "?" * (word.has_guess and (word.confidence or 0) <= SURE)
+            if _is_unsure(word):
+                cells[2] += "?"
             room = max(map(len, cells)) + 2
-            lines += ["", "", ""] * (0 < len(lines[-1]) > width - room)
+            if lines[-1] and len(lines[-1]) + room > width:
+                lines += ["", "", ""]
             lines[-3:] = [line + cell.ljust(room) for line, cell in zip(lines[-3:], cells, strict=True)]
-        blocks.append(
-            "\n".join(filter(None, [*map(str.rstrip, lines), sentence.translation and f"‘{sentence.translation}’"]))
-        )
+        blocks.append("\n".join(filter(None, [*map(str.rstrip, lines), _quoted(sentence.translation)])))
     return "\n\n".join(blocks)
 
 
+def _quoted(translation: str) -> str:
+    return f"‘{translation}’" if translation else ""
+
+# %% ../../nbs/library/morphology/views.ipynb #99809a56
 def _word_html(word: Word) -> str:
     text, morphs, gloss = (html.escape(cell).replace("$", "<span>$</span>") or "&nbsp;" for cell in _stack(word))
-    colour = COLOURS[(word.confidence or 0) <= SURE] if word.has_guess else "inherit"
+    colour = "inherit"
+    if word.has_guess:
+        colour = COLOURS[1] if _is_unsure(word) else COLOURS[0]
     about = [] if word.confidence is None else [f"{word.confidence:.0%} sure"]
     title = html.escape("; or ".join([*about, *map(gloss_line, word.alternatives)]))
     analysis, style = (
@@ -54,8 +64,7 @@ def show_igt(sentences: Sequence[Sentence]) -> None:
     from IPython.display import display
 
     blocks = (
-        f"{''.join(map(_word_html, each.words))}<br>{html.escape(each.translation and f'‘{each.translation}’')}"
-        for each in sentences
+        f"{''.join(map(_word_html, each.words))}<br>{html.escape(_quoted(each.translation))}" for each in sentences
     )
     page = "\n".join(
         f'<div class="tex2jax_ignore" style="margin:0 0 1.2em;line-height:1.35">{block}</div>' for block in blocks
