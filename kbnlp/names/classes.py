@@ -66,10 +66,10 @@ class Classifier:
         )
 
     def fit(self, texts: Sequence[str], classes: Sequence[str]) -> "Classifier":
-        from sklearn.neural_network import MLPClassifier
-
         if len(set(classes)) < 2:
             return self
+        from sklearn.neural_network import MLPClassifier  # It takes longer to import than a small batch does to match.
+
         chosen, paths = _balanced(texts, classes)
         if self.encoder:
             vectors = embed(self.encoder, chosen)

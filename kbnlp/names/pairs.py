@@ -26,6 +26,7 @@ def _unusual(word: str) -> float:
 
 
 @lru_cache(500_000)
+@lru_cache(200_000)
 def _alike(one: str, other: str) -> bool:
     """Whether two words might be one, misspelt, inflected or cut short. Niger and Nigeria are both words, so no."""
     short, long = sorted((one, other), key=len)
