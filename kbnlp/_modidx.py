@@ -745,6 +745,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                   'kbnlp.lab.timing._peak_memory': ('library/lab/timing.html#_peak_memory', 'kbnlp/lab/timing.py'),
                                   'kbnlp.lab.timing.describe_machine': ('library/lab/timing.html#describe_machine', 'kbnlp/lab/timing.py'),
                                   'kbnlp.lab.timing.measure': ('library/lab/timing.html#measure', 'kbnlp/lab/timing.py'),
+                                  'kbnlp.lab.timing.measure_in_place': ('library/lab/timing.html#measure_in_place', 'kbnlp/lab/timing.py'),
                                   'kbnlp.lab.timing.measure_python': ('library/lab/timing.html#measure_python', 'kbnlp/lab/timing.py')},
             'kbnlp.morphology.affixes': { 'kbnlp.morphology.affixes.Affixes': ( 'library/morphology/affixes.html#affixes',
                                                                                 'kbnlp/morphology/affixes.py'),

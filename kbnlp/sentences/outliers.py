@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from ..corpus import CorpusLike, read_corpus
@@ -25,6 +24,7 @@ from .likelihood import Likelihood, fit_likelihood
 from .splitting import split_sentences
 
 if TYPE_CHECKING:
+    import pandas as pd
     from gensim.models import KeyedVectors
 
 OUTLIER_METHODS = ("likelihood", "cosine", "euclidean", "mahalanobis")
@@ -34,6 +34,8 @@ def _scores(
     scorer: Scorer, sentences: Sequence[str], category: int
 ) -> tuple[pd.DataFrame, dict[str, sparse.csr_array], list[str]]:
     """Each level's scores with a note for each sentence, each level's blame, and the words that it is shared among."""
+    import pandas as pd
+
     counts, words = bags_of_words(sentences)
     judgements = scorer.judge(counts, words, category) if words else {}
     columns = {level: judgements[level][0] if level in judgements else np.nan for level in LEVELS}
@@ -81,6 +83,8 @@ def _thresholds(
     collection: Collection, fit: Callable[[Collection], Scorer], rate: float, seed: int
 ) -> dict[str, float]:
     """For each level, the score that a share `rate` of held-out sentences exceed."""
+    import pandas as pd
+
     if len(collection.sentences) < 50:
         return {}
     drafts = collection.passages(min_documents=10, length=10)

@@ -14,12 +14,12 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from ..display import COLOURS, new_axes
 from .splitting import split_sentences
 
 if TYPE_CHECKING:
+    import pandas as pd
     from gensim.models import KeyedVectors
     from matplotlib.axes import Axes
 
@@ -35,6 +35,8 @@ class SentenceSpace:
         self.points = self.pooler.transform(self.sentences)
 
     def _ranked(self, sentence: str) -> pd.DataFrame:
+        import pandas as pd
+
         from kbnlp.vectors.method import unit_rows
 
         (point,) = self.pooler.transform([sentence])
@@ -101,6 +103,8 @@ def compare_groups(
     points: np.ndarray, groups: np.ndarray, title: str, count: int = 3, ax: Axes | None = None
 ) -> pd.DataFrame:
     """Plot the densities of the `count` largest groups, and give the overlap of each two."""
+    import pandas as pd
+
     names = pd.Series(groups).value_counts().index[:count].tolist()
     chosen = pd.Series(groups).isin(names).to_numpy()
     plot_densities(points[chosen], groups[chosen], title, ax)
