@@ -10,6 +10,7 @@ __all__ = ['SweepSummary']
 
 # %% ../../nbs/library/lab/sweep_summary.ipynb #1e46ae81
 import json
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -94,7 +95,7 @@ class SweepSummary:
         panels = new_grid(len(pairs)) if pairs else []
         for ax, (metric, parameter) in zip(panels, pairs, strict=True):
             scores = self.by_seed(metric, parameter).dropna(axis=1, how="all")
-            _plot_levels(scores, new_axes(parameter, metric, ax=ax))
+            _plot_levels(scores, new_axes(parameter, textwrap.fill(metric, 28), ax=ax))
         return panels
 
     def show_comparisons(self) -> None:
