@@ -21,14 +21,29 @@ website:
           - guides/contributing.ipynb
       - reports/index.md
       - section: Library
-        contents: library/**/*.ipynb
+        contents:
+          - auto: library/display
+          - auto: library/io
+          - auto: library/corpus
+          - auto: library/stats
+          - auto: library/vectors
+          - auto: library/sentences
+          - auto: library/entities
+          - auto: library/names
+          - auto: library/morphology
+          - auto: library/lab
 
 format:
   html:
     theme: cosmo
+    css: site.css
     toc: true
+    toc-location: left
+    grid:
+      body-width: 1000px
+      margin-width: 0px
     html-math-method: mathml
-    code-overflow: scroll
+    code-overflow: wrap
 
 execute:
   enabled: false

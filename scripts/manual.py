@@ -14,14 +14,17 @@ import yaml
 from report_index import INTRODUCTION, by_experiment, first_plot, headlines, link, settings
 
 SOURCE, SITE = Path("_proc"), Path("_docs")
+LEFT_OUT = ("#| default_exp", "#| hide", "#| export\nfrom __future__")
+FOLDED = "#| code-fold: true\n#| code-summary: Imports and constants\n"
 
 
 def stage(notebook: Path, target: Path, heading: dict[str, object] | None = None) -> None:
     """Copy a notebook without nbdev's directives or its recorded figures, and with its title as front matter."""
     page = nbformat.read(notebook, as_version=4)
-    page.cells = [cell for cell in page.cells if not cell.source.startswith(("#| default_exp", "#| hide"))]
+    page.cells = [cell for cell in page.cells if not cell.source.startswith(LEFT_OUT)]
     for cell in page.cells:
-        cell.source = cell.source.removeprefix("#| export\n")
+        only_imports = re.match(r"#\| export\n(from|import) ", cell.source) and "\ndef " not in cell.source
+        cell.source = cell.source.replace("#| export\n", FOLDED if only_imports else "").replace("```console", "```sh")
         if notebook.parent.name == "nbs":  # The README's links to other files of the repository lead out of the site.
             cell.source = cell.source.replace("../reports/README.md", "reports/index.md")
             cell.source = re.sub(r"\[([^\]]+)\]\(\.\./[^)]+\)", r"\1", cell.source)
