@@ -43,7 +43,7 @@ def update_ner(
     rehearsal: float = 0.3,
     empty: float = 0.2,
     dropout: float = 0.35,
-    epochs: int = 1,
+    epochs: int = 3,
     limit: int = 2000,
     general: CorpusLike = "gensim/news",
     seed: int = 0,
