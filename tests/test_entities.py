@@ -191,6 +191,7 @@ def test_the_tag_command(save, capsys):
     assert [main(["tag", "model", "<script>.txt", "-o", name]) for name in ("a.html", "a.csv")] == [0, 0]
     assert b"<script" not in Path("a.html").read_bytes().lower() and b"'=acid" in Path("a.csv").read_bytes()
     assert main(["tag", "en_core_web_xl", "<script>.txt"]) == 1 and "spacy download" in capsys.readouterr().err
+    assert main(["tag", "out/pipelin", "<script>.txt"]) == 1 and "config.cfg" in capsys.readouterr().err
 
 
 def test_citations_and_capitals():

@@ -42,7 +42,8 @@ def load_pipeline(base: Language | Source | None) -> Language:
     try:
         return spacy.load(os.fspath(base)) if base else blank_english()
     except (OSError, ImportError):
-        fix = f"If it is one of spaCy's, install it with: python -m spacy download {base}"
+        download = f"If it is one of spaCy's, install it with: python -m spacy download {base}"
+        fix = download if str(base).isidentifier() else "A saved one is the folder that holds config.cfg."
         raise ValueError(f"No spaCy pipeline is installed or saved as {str(base)!r}. {fix}") from None
 
 
