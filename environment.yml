@@ -18,7 +18,6 @@ dependencies:
   - pingouin=0.7.0
   - python-crfsuite=0.9.12
   - pooch=1.9.0
-  - python-calamine=0.6.1
   - rapidfuzz=3.14.6
   - rdflib=7.6.0
   - regex=2026.9.29
@@ -58,6 +57,7 @@ dependencies:
       - ghapi==1.1.1
       - import-linter==2.18
       - onnxruntime==1.32.0
+      - python-calamine==0.12.0
       - rouge-score==0.1.2
       - wordfreq==3.1.1
       - -e .

@@ -99,6 +99,19 @@ def test_size_limit(save, monkeypatch):
         read_table(save("a.csv", "a,b\n" + "1,2\n" * 6))
 
 
+def test_a_cell_past_the_limit_is_refused_and_not_cut_at_its_commas(save):
+    with pytest.raises(ValueError, match="line 2 has over 20,000,000 characters"):
+        read_table(save("a.csv", 'id,text\n1,"' + "a" * 20_000_000 + ', b"\n'))
+
+
+def test_a_stray_cell_in_a_workbooks_last_corner_is_refused():
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"], book.active["XFD1048576"] = "name", "IBM", "x"
+    book.save("a.xlsx")
+    with pytest.raises(ValueError, match="limit"):
+        read_table("a.xlsx")
+
+
 cell = st.text('ab ,;|"\n=0é', max_size=8).map(str.strip)
 
 

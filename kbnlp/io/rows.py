@@ -57,6 +57,8 @@ def delimited_rows(lines: Iterable[str], separator: str, name: str = "The table"
         cells = _parse(feed(), separator)
         if not record:
             return
+        if cells is None and len(record[-1]) > MAX_CELL_CHARACTERS:
+            raise ValueError(f"{name}, line {number} has over {MAX_CELL_CHARACTERS:,} characters in a cell. Split it.")
         if cells is None:
             cells = _parse((space_after_quote.sub("", line) for line in record), separator)
         spans_lines = len(record) > 1
