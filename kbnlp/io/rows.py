@@ -122,10 +122,10 @@ def workbook_rows(file: InputFile) -> dict[str, list[Row]]:
     content.seek(0)
     try:
         book = CalamineWorkbook.from_filelike(content)
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        return {sheet.name: _numbered(sheet.to_python(skip_empty_area=False)) for sheet in sheets}
     except CalamineError as error:
         raise ValueError(f"{file} cannot be read as a workbook: {error}") from None
-    return {name: _numbered(rows) for name, rows in sheets.items()}
 
 # %% ../../nbs/library/io/rows.ipynb #4a4cfb15
 def json_records(lines: Iterable[str], file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
