@@ -238,12 +238,23 @@ def test_company_floor(public):
         ("山西大学", "西山大学"),
         ("Paris (Texas)", "Paris (France)"),
         ("Acme Ltd", "Zebra Acme Foods Bakery"),
+        ("New York City", "York"),
+        ("London", "Londonderry"),
     ],
 )
 def test_look_alikes_are_never_merged_unasked(known, other):
     graph = EntityGraph(encoder=None)
     graph.add([known])
     assert graph.match([other])["status"][0] != "alias"
+
+
+def test_descriptions_send_a_doubtful_alias_to_review():
+    graph = sample_graph(encoder="minilm")
+    names = ["Martin Luther", "Republic of Niger", "Toyota Motors"]
+    assert set(graph.match(names)["status"]) == {"alias"}
+    result = graph.normalize(names, ["A German theologian.", "A landlocked state in the Sahel.", "Supplier since 2019"])
+    assert list(result["status"]) == ["review", "alias", "alias"]
+    assert "descriptions differ" in graph.review()["reason"][0]
 
 
 def test_a_verdict_on_an_unseen_name_is_refused(save):

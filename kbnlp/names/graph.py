@@ -108,9 +108,10 @@ class EntityGraph(MatchingGraph):
         Empty cells are skipped and counted in `attrs["skipped"]`. The index gives each row's place among `names`.
         """
         tidied, given = tidy_columns(names, descriptions=descriptions)
+        texts = _descriptions(tidied, given)
         with self.store.transaction(writing=False):
-            outcomes = self._outcomes(tidied)
-            return outcome_table(self.store, tidied, outcomes, self._classes(outcomes, _descriptions(tidied, given)))
+            outcomes = self._outcomes(tidied, texts)
+            return outcome_table(self.store, tidied, outcomes, self._classes(outcomes, texts))
 
     def normalize(self, names: Iterable[str], descriptions: Any = None, classes: Any = None) -> pd.DataFrame:
         """As `match`, and store the outcome: an alias joins its entity, and a new name becomes its own.
@@ -122,7 +123,7 @@ class EntityGraph(MatchingGraph):
         texts = _descriptions(tidied, given)
         with self.store.batch("normalize"):
             waiting = _waiting(self.store, tidied)
-            outcomes = self._outcomes(name for name in tidied if name not in waiting)
+            outcomes = self._outcomes((name for name in tidied if name not in waiting), texts)
             unclassed = {name: outcome for name, outcome in (outcomes | waiting).items() if name not in paths}
             paths |= self._classes(unclassed, texts)
             _settle_unmatched(self, outcomes, texts, paths)

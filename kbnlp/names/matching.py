@@ -88,6 +88,15 @@ def _in_order(some: Sequence[str], others: Sequence[str]) -> bool:
     return all(each in rest for each in some)
 
 
+def _lopsided(fewer: Sequence[str], more: Sequence[str]) -> bool:
+    """Whether one name is a single word, and too small a part of the other."""
+    if len(fewer) != 1:
+        return False
+    short, long = sorted((fewer[0], more[0]), key=len)
+    goes_on = len(more) == 1 and long.startswith(short) and len(long) > len(short) + 3
+    return len(more) > 3 or fewer[0] in more[1:-1] or goes_on
+
+
 def _rule(one: Form, other: Form) -> tuple[float, float, str]:
     """The least and the most that a pair's log-odds can be, and why."""
     if numbers_conflict(one, other) or not _in_order(*sorted((one.codes, other.codes), key=len)):
@@ -106,8 +115,7 @@ def _rule(one: Form, other: Form) -> tuple[float, float, str]:
     fewer, more = sorted((one.outside, other.outside), key=len)
     elsewhere = one.placed and other.placed and set(one.brackets).isdisjoint(other.brackets)
     shuffled = sorted(fewer) == sorted(more) and max(map(len, more), default=0) == 1
-    lopsided = len(fewer) == 1 and len(more) > 3
-    return -np.inf, (0.0 if elsewhere or shuffled or lopsided else 6.0), ""
+    return -np.inf, (0.0 if elsewhere or shuffled or _lopsided(fewer, more) else 6.0), ""
 
 # %% ../../nbs/library/names/matching.ipynb #4278a036
 class Choice(NamedTuple):

@@ -25,7 +25,6 @@ def _unusual(word: str) -> float:
     return float(np.clip(-np.log10(general_frequencies([word], size="small")[0]) / 4 - 0.7, 0, 1))
 
 
-@lru_cache(500_000)
 @lru_cache(200_000)
 def _alike(one: str, other: str) -> bool:
     """Whether two words might be one, misspelt, inflected or cut short. Niger and Nigeria are both words, so no."""
