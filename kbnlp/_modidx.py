@@ -1707,6 +1707,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                        'kbnlp/names/mentions.py'),
                                       'kbnlp.names.mentions._add_spellings': ( 'library/names/mentions.html#_add_spellings',
                                                                                'kbnlp/names/mentions.py'),
+                                      'kbnlp.names.mentions._distinct_aliases': ( 'library/names/mentions.html#_distinct_aliases',
+                                                                                  'kbnlp/names/mentions.py'),
                                       'kbnlp.names.mentions._profiles': ( 'library/names/mentions.html#_profiles',
                                                                           'kbnlp/names/mentions.py'),
                                       'kbnlp.names.mentions._read': ('library/names/mentions.html#_read', 'kbnlp/names/mentions.py'),

@@ -156,3 +156,9 @@ def test_mentions_of_a_numbered_document_are_replaced():
 def test_ids_replace_mentions_in_any_order():
     mentions = pd.DataFrame({"number": 0, "start": [8, 0], "end": [14, 3], "id": ["e2", "e1"]})
     assert next(with_ids_as_words(["Tea and coffee."], mentions)).split() == ["e1", "and", "e2", "."]
+
+
+def test_a_listed_change_of_case_is_not_shown_as_an_alias():
+    terms = with_names_as_ids([Term(text, "DISEASE") for text in ("Seizure", "seizure", "Seizures", "seizures")])
+    graph, _ = filed(terms, ["She had a seizure."])
+    assert graph.profiles()["aliases"].tolist() == [["seizures"]]

@@ -50,10 +50,16 @@ def _add_spellings(store: Store, spellings: Mapping[str, Iterable[str]], ids: di
                 attach_name(store, text, ids[name], "matched")
 
 
+def _distinct_aliases(name: str, aliases: list[str]) -> list[str]:
+    """Without those that differ from the name, or from each other, only in case."""
+    return list({alias.casefold(): alias for alias in aliases if alias.casefold() != name.casefold()}.values())
+
+
 def _profiles(entities: pd.DataFrame, mentions: pd.DataFrame, related: pd.DataFrame) -> pd.DataFrame:
     ids, documents = entities["id"], mentions.groupby("id")["document"]
     others = related.groupby("id")["other"].agg(list)
     table = entities.assign(
+        aliases=list(map(_distinct_aliases, entities["name"], entities["aliases"])),
         mentions=ids.map(documents.size()).fillna(0).astype(int),
         documents=ids.map(documents.nunique()).fillna(0).astype(int),
         related=[others.get(id, []) for id in ids],
