@@ -483,6 +483,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                  'kbnlp.io.tables.Table.has': ('library/io/tables.html#table.has', 'kbnlp/io/tables.py'),
                                  'kbnlp.io.tables.Table.place': ('library/io/tables.html#table.place', 'kbnlp/io/tables.py'),
                                  'kbnlp.io.tables._as_frame': ('library/io/tables.html#_as_frame', 'kbnlp/io/tables.py'),
+                                 'kbnlp.io.tables._ends_in_totals': ('library/io/tables.html#_ends_in_totals', 'kbnlp/io/tables.py'),
                                  'kbnlp.io.tables._header_row': ('library/io/tables.html#_header_row', 'kbnlp/io/tables.py'),
                                  'kbnlp.io.tables._json_columns': ('library/io/tables.html#_json_columns', 'kbnlp/io/tables.py'),
                                  'kbnlp.io.tables._json_rows': ('library/io/tables.html#_json_rows', 'kbnlp/io/tables.py'),

@@ -93,6 +93,11 @@ def test_options_settle_what_is_ambiguous(save):
     ]
 
 
+@pytest.mark.parametrize(("last", "kept"), [("TOTAL;;4,75", 3), (";Total;9", 4), (";Shell;4,75", 4), ("3;Total;1", 4)])
+def test_a_row_of_totals_is_left_out_and_a_company_called_total_is_not(save, last, kept):
+    assert len(read(save("a.csv", f"id;name;size\n0;OMV;1\n1;BP;1,5\n2;Eni;2,25\n{last}\n"))) == kept
+
+
 def test_size_limit(save, monkeypatch):
     monkeypatch.setattr(tables, "MAX_TABLE_CELLS", 10)
     with pytest.raises(ValueError, match="over 10 cells"):

@@ -9,7 +9,10 @@ from __future__ import annotations
 __all__ = ['WORKBOOKS', 'JSON_LINES', 'TABLES', 'MAX_TABLE_CELLS', 'Table', 'read_table']
 
 # %% ../../nbs/library/io/tables.ipynb #ed08d5c0
+import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -133,6 +136,17 @@ class Table:
                 raise ValueError(f"{problem}. Name every column, and quote any cell that holds the separator.")
             yield number, cells[:width] + [""] * (width - len(cells))
 
+# %% ../../nbs/library/io/tables.ipynb #a7fab966
+def _ends_in_totals(frame: pd.DataFrame) -> bool:
+    if len(frame) < 4 or not re.fullmatch(r"(?i)(grand )?totals?:?|sum", next(filter(None, frame.iloc[-1]), "")):
+        return False
+    for _, column in frame.items():
+        with suppress(ValueError):
+            *parts, total = to_numbers(column, doubt="")
+            if total and math.isclose(sum(part for part in parts if not math.isnan(part)), total, rel_tol=1e-3):
+                return True
+    return False
+
 # %% ../../nbs/library/io/tables.ipynb #2812bbc9
 def _as_frame(table: Table, asked: Iterable[str]) -> pd.DataFrame:
     """All of a table's text, with the `asked` columns spelled that way."""
@@ -144,7 +158,8 @@ def _as_frame(table: Table, asked: Iterable[str]) -> pd.DataFrame:
     rows = dict(islice(table, max_rows + 1))
     if len(rows) > max_rows:
         raise ValueError(f"{table.file} has over {MAX_TABLE_CELLS:,} cells. Split it.")
-    return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="line"), names, dtype=str)
+    frame = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="line"), names, dtype=str)
+    return frame.iloc[:-1].copy() if _ends_in_totals(frame) else frame
 
 
 def read_table(
