@@ -26,9 +26,12 @@ def new_grid(count: int, columns: int = 3, size: tuple[float, float] = (3.4, 2.7
     """One figure with `count` panels, each `size` inches."""
     import matplotlib.pyplot as plt
 
+    from kbnlp.display.fonts import AnyScriptFigure
+
     columns = min(columns, count)
     rows = math.ceil(count / columns)
-    figure = plt.figure(figsize=(size[0] * columns, size[1] * rows), dpi=90, layout="constrained")
+    inches = size[0] * columns, size[1] * rows
+    figure = plt.figure(figsize=inches, dpi=90, layout="constrained", FigureClass=AnyScriptFigure)
     panels = [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
     for ax in panels:
         ax.set_prop_cycle(color=COLOURS)
@@ -58,13 +61,17 @@ _SIDES = [  # an offset in points, and how the label is aligned there
 
 def label_points(ax: Axes, labels: Iterable[str], points: Iterable[Any], size: float = 9) -> None:
     """Write each label beside its (x, y) point, where there is room."""
+    from kbnlp.display.fonts import add_fonts, no_glyph_warnings
+
     ax.figure.draw_without_rendering()  # type: ignore[union-attr]
     taken: list[Any] = []
     for label, (x, y) in zip(labels, points, strict=True):
         for offset, across, up in _SIDES:
             text = ax.annotate(label, (x, y), offset, textcoords="offset points", ha=across, va=up, size=size)
             text.set(parse_math=False, in_layout=False)
-            box = text.get_window_extent()
+            add_fonts(text)
+            with no_glyph_warnings():
+                box = text.get_window_extent()
             if not box.count_overlaps(taken):
                 taken.append(box)
                 break
