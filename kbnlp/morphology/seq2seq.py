@@ -111,10 +111,12 @@ class Seq2Seq:
             torch.manual_seed(self.seed)
             self._layers = _new_layers(torch, len(self._symbols)).to(self._device)
             optimizer = torch.optim.Adam(self._layers.parameters(), 2e-3)
+            schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, self.epochs)
             for _ in tracked(range(self.epochs), "Training", "epochs"):
                 by_length = sorted(torch.randperm(len(pairs)).tolist(), key=lambda number: len(pairs[number][1]))
                 for start in (_BATCH * torch.randperm(math.ceil(len(pairs) / _BATCH))).tolist():
                     self._learn([pairs[number] for number in by_length[start : start + _BATCH]], optimizer)
+                schedule.step()
         self._layers.eval()
         return self
 
