@@ -14,9 +14,11 @@ dependencies:
   - networkx=3.7
   - numba=0.68.0
   - numpy=2.5.4
+  - openpyxl=3.1.5
   - pandas=3.0.6
   - pingouin=0.7.0
   - python-crfsuite=0.9.12
+  - platformdirs=4.13.0
   - pooch=1.9.0
   - rapidfuzz=3.14.6
   - rdflib=7.6.0
@@ -38,13 +40,13 @@ dependencies:
   - nbconvert-core=7.17.2
   - papermill=2.7.0
   - psutil=7.2.2
+  - pyyaml=6.0.3
   # Development
   - editables=0.6
   - hatchling=1.32.4
   - hypothesis=6.170.1
   - jupytext=1.19.1
   - mypy=1.20.0
-  - openpyxl=3.1.5
   - pytest=9.1.1
   - python-docx=1.2.0
   - quarto=1.9.38

@@ -15,6 +15,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _with_an_empty_cache(tmp_path_factory):
+    os.environ["KBNLP_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -85,3 +90,16 @@ from kbnlp.lab import Input, output_folder, record, record_timings
     cells[2].metadata.tags = ["parameters"]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "toy.ipynb")
     return "toy.ipynb"
+
+
+@pytest.fixture
+def notebook(save):
+    """Write an experiment of one's own from its parameters and its work, and give its path."""
+
+    def notebook(parameters, work, name="mine.ipynb"):
+        imports = "from pathlib import Path\nfrom typing import *\nfrom kbnlp.lab import Input, output_folder, record"
+        cells = [nbformat.v4.new_markdown_cell("# Mine"), *map(nbformat.v4.new_code_cell, [imports, parameters, work])]
+        cells[2].metadata.tags = ["parameters"]
+        return save(name, nbformat.writes(nbformat.v4.new_notebook(cells=cells)))
+
+    return notebook

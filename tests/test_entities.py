@@ -207,3 +207,11 @@ def test_citations_and_capitals():
 def test_an_offset_inside_a_word_is_not_dropped_silently():
     with pytest.raises(ValueError, match=r"Example 1: the offsets 0-3 \('hel'\)"):
         write_labelled([("hello world", [(0, 3, "X")])], "a.jsonl")
+
+
+@pytest.mark.parametrize("more", ["", "\t-\t-", "\tO"])
+def test_numbered_rows_of_conll(save, more):
+    rows = ["1\tVitamin\tB-DRUG", "2\t12\tI-DRUG", "3\thelps\tO"]
+    (doc,) = read_labelled(save("a.iob2", "# text = Vitamin B-12 helps\n" + "".join(f"{row}{more}\n" for row in rows)))
+    assert doc.text.strip() == "Vitamin 12 helps" and [entity.text for entity in doc.ents] == ["Vitamin 12"]
+    assert read_labelled(save("b.conll", "1 CD O\ntime NN O\n"))[0].text.strip() == "1 time"

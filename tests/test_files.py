@@ -1,13 +1,26 @@
 import functools
 import hashlib
 import http.server
+import shutil
+import subprocess
 import threading
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from kbnlp.io import atomic_file, atomic_folder, data_sets, find_data_set, find_files, read_text, text
+import kbnlp
+from kbnlp.io import (
+    atomic_file,
+    atomic_folder,
+    bundled,
+    data_sets,
+    find_data_set,
+    find_files,
+    parse_encodings,
+    read_text,
+    text,
+)
 from kbnlp.io.catalogue import DataFile
 from kbnlp.io.files import open_archive
 
@@ -83,3 +96,32 @@ def test_downloads_are_checked_and_cached(save, tmp_path, monkeypatch):
         server.shutdown()
     assert good.fetch().read_bytes() == b"content"
     assert [path.name for path in (tmp_path / "cache/set").iterdir()] == ["a.txt"]
+
+
+def test_a_bad_byte_is_named_by_its_line(save):
+    with pytest.raises(ValueError, match=r"line 3: 'caf\ufffd'. The lines above it are") as refusal:
+        read_text(save("a.txt", "ʔɛmi\ntekan\n".encode() + b"caf\xe9\n"))
+    assert "cp1252" not in str(refusal.value)
+    with pytest.raises(ValueError, match=r"line 9001: .*a\.txt=cp1252"):
+        read_text(save("a.txt", b"plain\n" * 9000 + b"caf\xe9\n"))
+
+
+def test_each_file_of_a_folder_can_have_its_own_encoding(save):
+    encodings = {"notes/a.txt": "cp1252", "notes/b.txt": "utf-8", "notes/old/c.txt": "utf-16", "d.txt": "utf-8"}
+    for name, encoding in encodings.items():
+        save(name, "café", encoding)
+    given = parse_encodings("cp1252, notes/b.txt=utf-8,notes/old/*.txt=utf-16", "notes")
+    assert {read_text(name, given) for name in encodings} == {"café"}
+
+
+def test_a_read_only_install_with_no_home_runs(save, tmp_path):
+    shutil.copytree(Path(kbnlp.__file__).parent, "site/kbnlp", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(bundled("data"), "site/data")
+    for package in [*Path("site/kbnlp").rglob("__init__.py")]:
+        save(package.parent / "__pycache__", "")  # A file in the way stops the superuser too.
+    save("names.csv", "name\nOslo\nOlso\n")
+    environment = {"HOME": str(save("home", "")), "PYTHONPATH": str(tmp_path / "site"), "TMPDIR": str(tmp_path)}
+    line = [shutil.which("kbnlp"), *"normalize names.csv --graph g.sqlite --encoder none -o out.csv".split()]
+    for _ in range(2):
+        done = subprocess.run(line, env=environment, capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b"")

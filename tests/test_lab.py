@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from distributed import Client
 
 from kbnlp.lab import Run, RunFailed, list_experiments, reproduce, run, sweep
 from kbnlp.lab.cli import main
@@ -170,51 +171,55 @@ def test_a_sweep_reproduces(toy):
     assert len(starts()) == 4
 
 
-def test_a_sweep_on_a_cluster_survives_a_killed_worker(toy, save, tmp_path, command):
+@pytest.fixture
+def cluster(save, tmp_path):
+    """A scheduler's address and its two workers, each in a folder of its own."""
+
     def start(module, *arguments):
         folder = save(f"elsewhere/{len(processes)}/.keep", "").parent
-        common = [
-            "--host",
-            "127.0.0.1",
-            "--no-dashboard",
-            "--dashboard-address",
-            "127.0.0.1:0",
-            "--scheduler-file",
-            tmp_path / "cluster.json",
-        ]
-        processes.append(
-            subprocess.Popen([sys.executable, "-m", f"distributed.cli.{module}", *common, *arguments], cwd=folder)
-        )
+        where = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        line = [sys.executable, "-m", f"distributed.cli.{module}", *where, "--scheduler-file", described, *arguments]
+        processes.append(subprocess.Popen(line, cwd=folder))
 
-    processes = []
-    save("hold", "")
-    save("input.txt", "found by the workers too")
+    processes, described = [], tmp_path / "cluster.json"
     try:
         start("dask_scheduler", "--port", "0")
         for _ in range(2):
             start("dask_worker", "--nthreads", "1", "--no-nanny")
-        wait_for(lambda: Path("cluster.json").exists() and Path("cluster.json").read_bytes().endswith(b"}"))
-        address = json.loads(Path("cluster.json").read_bytes())["address"]
-        arguments = [
-            "-p",
-            "size=1,2,3",
-            "-p",
-            "source=input.txt",
-            "-p",
-            "note=back",
-            "--scheduler",
-            address,
-            "-o",
-            "mine",
-        ]
-        processes.append(subprocess.Popen([command, "sweep", toy, *arguments]))
-        wait_for(lambda: len(starts()) == 2)
-        assert {start[3] for start in starts()} == {processes[1].pid, processes[2].pid}
-        processes[1].kill()
-        Path("hold").unlink()
-        assert processes[3].wait(120) == 0
+        wait_for(lambda: described.exists() and described.read_bytes().endswith(b"}"))
+        yield json.loads(described.read_bytes())["address"], processes[1:]
     finally:
         for process in processes:
             process.kill()
+
+
+def test_a_sweep_on_a_cluster_survives_a_killed_worker(toy, save, command, cluster):
+    address, workers = cluster
+    save("hold", "")
+    save("input.txt", "found by the workers too")
+    options = f"-p size=1,2,3 -p source=input.txt -p note=back --scheduler {address} -o mine"
+    sweeping = subprocess.Popen([command, "sweep", toy, *options.split()])
+    wait_for(lambda: len(starts()) == 2)
+    assert {start[3] for start in starts()} == {worker.pid for worker in workers}
+    workers[0].kill()
+    Path("hold").unlink()
+    assert sweeping.wait(120) == 0
     assert len(starts()) == 4 and len(json.loads(Path("mine/run.json").read_bytes())["metrics"]) == 3
     assert [path.read_bytes() for path in Path("mine/runs").glob("*/out/note.txt")] == [b"back"] * 3
+
+
+@pytest.mark.filterwarnings("ignore:The cluster has no worker")
+def test_a_sweep_says_when_its_last_worker_dies_and_keeps_what_is_done(notebook, cluster, monkeypatch):
+    monkeypatch.setattr("kbnlp.lab.cluster.PATIENCE", 1)
+    address, workers = cluster
+    work = f"""import os, time
+while n == 2 and not list(Path({str(Path.cwd())!r}).glob("runs/mine/*/run.json")):
+    time.sleep(0.1)
+for pid in {[worker.pid for worker in workers]} * (n == 2):
+    os.kill(pid, 9) if pid != os.getppid() else None
+os.kill(os.getppid(), 9) if n == 2 else record({{"n": n}}, 0)"""
+    with Client(address) as client:
+        client.wait_for_workers(2)
+    with pytest.raises(OSError, match="last worker has died"):
+        sweep(notebook("n: int = 1", work), n=[1, 2], scheduler=address)
+    assert Run.open("runs/mine/default").metrics == {"n": 1}

@@ -91,3 +91,14 @@ def test_float32_far_from_zero():
 def test_unfit_data_names_the_cause(rows, message):
     with pytest.raises(ValueError, match=message):
         normality(rows)
+
+
+def test_nullable_columns():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)), columns=["height", "mass"])
+    assert normality(table.convert_dtypes()).equals(normality(table))
+    with pytest.raises(ValueError, match="column town is not"):
+        normality(table.assign(town="Oslo"))
+    table = table.convert_dtypes()
+    table.loc[7, "mass"] = pd.NA
+    with pytest.raises(ValueError, match="Row 7, column mass"):
+        normality(table)

@@ -208,3 +208,9 @@ def test_commands(save, capsys):
 def test_rouge_takes_its_methods_from_an_iterator():
     texts = read_summarized("samples/summarized")[:2]
     pd.testing.assert_frame_equal(rouge_scores(texts, 1, iter(["lead"])), rouge_scores(texts, 1, ["lead"]))
+
+
+def test_a_finder_that_is_fitted_again_is_as_if_new():
+    first, second = ["Ferns spread by spores. Moss grows on stones."], ["Ships sail at dawn. Crews load the ships."]
+    again, new = OutlierFinder("cosine").fit(first).fit(second), OutlierFinder("cosine").fit(second)
+    assert again.score(second[0]).equals(new.score(second[0])) and again.vectors is None

@@ -10,6 +10,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from kbnlp.corpus import read_corpus
+from kbnlp.entities.terms import list_terms
 from kbnlp.io import read_table, read_terms, tables, to_numbers, write_table
 
 CLEAN = [["007", "NA", 1.5], ["8", "Côte d'Ivoire, West", 1200.25]]
@@ -219,3 +221,79 @@ def test_a_json_key_is_no_term(save):
 
 def test_one_optional_column_needs_no_list(save):
     assert list(read_table(save("a.csv", "ID,Name\n1,Ann\n"), "name", optional="id")) == ["id", "name"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Company,Type\nAcme,firm\nBP,firm\nName,word\nShell,firm\n",
+        "Company,Type\nName,word\nShell,firm\n",
+        "Company,Type\nAcme,firm\n\nName,word\nShell,firm\n",
+        "Company,\nAcme,firm\nName,word\nShell,firm\n",
+        "Company\nAcme\nName\nShell\n",
+    ],
+)
+def test_a_row_of_data_is_never_taken_for_the_header(save, content):
+    with pytest.raises(ValueError, match=r"no column .* If line \d is the header"):
+        read_table(save("a.csv", content), ["name"])
+
+
+@pytest.mark.parametrize("above", ["Suppliers, 2026\n\n", "Exported:,today\nBy:,Ann\n", "Suppliers\nof 2026\n"])
+def test_what_is_above_the_header_may_be_as_wide_as_the_table(save, above):
+    assert read_table(save("a.csv", above + "name,town\nBP,London\n"), ["name"])["town"].tolist() == ["London"]
+
+
+def test_a_cell_that_says_text_drops_no_document(save):
+    path = save("a.csv", "tweet,topic\nfirst one,news\nsecond one,text\nthird one,news\n")
+    with pytest.raises(ValueError, match="tweet, topic"):
+        list(read_corpus(path))
+    assert len(list(read_corpus(path, "tweet"))) == 3
+
+
+@pytest.mark.parametrize(("top", "count"), [("Review", 2), ("Excellent", 3), ("Too slow", 3)])
+def test_a_lone_column_of_documents_may_have_no_header(save, top, count):
+    assert len(list(read_corpus(save("a.csv", f"{top}\nIt works\nIt broke\n")))) == count
+
+
+def test_a_first_row_of_numbers(save):
+    assert len(read_table(save("a.csv", "1.5,-2\n3,4\n"))) == len(read_table(save("a.csv", "0,1\n5,6\n3,4\n"))) == 2
+    with pytest.raises(ValueError, match="line 1 could be a header or data"):
+        read_table(save("a.csv", "2019,2020\n3,4\n"))
+
+
+def test_excels_unicode_text_is_a_table(save):
+    path = save("a.txt", "term\tlabel\r\noxygen\tCHEMICAL\r\nwood frog\tSPECIES\r\n", "utf-16")
+    assert list_terms(path, "utf-16") == [("oxygen", "CHEMICAL", ""), ("wood frog", "SPECIES", "")]
+    assert [each.text for each in read_corpus(path, "term", encoding="utf-16")] == ["oxygen", "wood frog"]
+    with pytest.raises(ValueError, match="Name the column"):
+        list(read_corpus(path, encoding="utf-16"))
+    assert len(list(read_corpus(save("b.txt", "\tAn indented line.\n1.\tA numbered one.\n")))) == 2
+
+
+@pytest.mark.parametrize("header", ["term,type", "Name,Category", "words,Entity_Type"])
+def test_labels_under_another_name(save, header):
+    assert [term.label for term in list_terms(save("a.csv", f"{header}\nneon,GAS\nfrog,ANIMAL\n"))] == ["GAS", "ANIMAL"]
+
+
+def test_labels_that_are_in_doubt(save):
+    for header in "term,Art", "term,type,class":
+        with pytest.raises(ValueError, match=r"[Rr]ename"):
+            list_terms(save("a.csv", f"{header}\nneon,GAS\nfrog,ANIMAL\n"))
+    assert list_terms({"THING": "a.csv"})[0].label == "THING"
+    assert list_terms(save("a.csv", "term,definition\nneon,A noble gas.\n"))[0].label == "TERM"
+
+
+def test_a_workbook_holds_awkward_cells_as_given():
+    cells = ["<r>a & b</r>", 12345678901234567, 1200.5, True, datetime.datetime(2025, 1, 2, 3, 4), datetime.time(9, 30)]
+    write_table(pd.DataFrame({"<r>x</r>": pd.Series(cells, dtype=object)}), "a.xlsx")
+    expected = ["<r>x</r>", cells[0], "12345678901234567", *cells[2:]]
+    assert [cell.value for cell in openpyxl.load_workbook("a.xlsx").active["A"]] == expected
+    assert read_table("a.xlsx")["<r>x</r>"].tolist()[:2] == expected[1:3]
+
+
+def test_a_stray_space_far_down_a_sheet_is_not_laid_out(monkeypatch):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"], book.active["Z1048576"] = "name", "BP", " "
+    book.save("a.xlsx")
+    monkeypatch.setattr("python_calamine.CalamineWorkbook", None)
+    assert read_table("a.xlsx").to_dict("list") == {"name": ["BP"]}

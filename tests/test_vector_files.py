@@ -62,3 +62,17 @@ def test_glove_text_with_bare_spaces(save):
 def test_bad_files(save, name, content, message):
     with pytest.raises(ValueError, match=message):
         load_vectors(save(name, content))
+
+
+@pytest.mark.parametrize("name", ["a.bin", "a.txt"])
+def test_a_word_that_was_cut_in_mid_character(save, name):
+    numbers = np.array([1, 2], "<f4").tobytes() if name == "a.bin" else b"1 2"
+
+    def holding(*words):
+        return save(name, b"2 2\n" + b"".join(word + b" " + numbers + b"\n" for word in words))
+
+    with pytest.warns(UserWarning, match="cut in mid-character"):
+        assert load_vectors(holding("河流".encode(), ("长" * 33).encode()[:98])).index_to_key == ["河流", "长" * 32]
+    with pytest.raises(ValueError, match=r"word 2.*`encoding`"):
+        load_vectors(holding(b"tea", b"caf\xe9"))
+    assert load_vectors(name, encoding="cp1252").index_to_key == ["tea", "café"]

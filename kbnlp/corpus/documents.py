@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CorpusLike', 'Document', 'Corpus', 'read_corpus', 'read_document']
 
-# %% ../../nbs/library/corpus/documents.ipynb #fb8f80e4
+# %% ../../nbs/library/corpus/documents.ipynb #f11e64d8
 import html
 import os
 import re
@@ -15,8 +15,20 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from .formats import DOC_START, extracted_articles, mediawiki_articles, word_text
-from ..io import InputFile, Source, Table, check_choice, find_data_set, find_file, find_files, read_lines, read_text
-from ..io.tables import TABLES
+from kbnlp.io import (
+    Encoding,
+    InputFile,
+    Source,
+    Table,
+    check_choice,
+    find_data_set,
+    find_file,
+    find_files,
+    read_lines,
+    read_text,
+)
+from ..io.headers import is_heading
+from ..io.tables import JSON_LINES, is_table
 from ..io.text import NOT_TEXT, nfc
 
 # %% ../../nbs/library/corpus/documents.ipynb #6bf08e67
@@ -32,7 +44,7 @@ class Document:
 _FIELDS = ("text", "id", "category")
 _FilePart = tuple[InputFile, dict[str, Any]]  # a file, and the options that read it
 
-# %% ../../nbs/library/corpus/documents.ipynb #a203b358
+# %% ../../nbs/library/corpus/documents.ipynb #1498d9f5
 def _table_documents(file: InputFile, options: dict[str, Any]) -> Iterator[Document]:
     named = [options[field] for field in _FIELDS if field in options]
     unnamed = [field for field in _FIELDS if field not in options]
@@ -43,19 +55,19 @@ def _table_documents(file: InputFile, options: dict[str, Any]) -> Iterator[Docum
         raise ValueError(
             f"Name the column of {file} that holds the text, with the `text` option: {', '.join(table.columns)}."
         )
-    if "text" not in places and " " in table.columns[0]:  # That is no header, but the first document.
+    if "text" not in places and file.suffix not in JSON_LINES and not is_heading(table.columns[0]):  # It is a document.
         yield Document(table.columns[0], f"{file.name}:1")
     for number, cells in table:
         values = {field: cells[place] for field, place in places.items()}
         name = values.get("id") or f"{file.name}:{number}"
         yield Document(values.get("text", cells[0]), name, values.get("category") or None)
 
-# %% ../../nbs/library/corpus/documents.ipynb #76f40c0b
+# %% ../../nbs/library/corpus/documents.ipynb #701325f7
 _UNREADABLE = (*NOT_TEXT, ".json", ".html", ".htm", ".xml", ".tar", ".tgz")
 _PREAMBLE = re.compile(r"\s*(<\?xml[^>]*>\s*)?")
 
 
-def _articles(file: InputFile, encoding: str | None) -> Iterator[tuple[str, str]] | None:
+def _articles(file: InputFile, encoding: Encoding) -> Iterator[tuple[str, str]] | None:
     """The titles and texts in a dump or in WikiExtractor's output. None for any other file."""
     if file.suffix in (".docx", *NOT_TEXT):
         return None
@@ -66,7 +78,7 @@ def _articles(file: InputFile, encoding: str | None) -> Iterator[tuple[str, str]
         return extracted_articles(read_lines(file, encoding), file)
     return None
 
-# %% ../../nbs/library/corpus/documents.ipynb #c618b758
+# %% ../../nbs/library/corpus/documents.ipynb #84198427
 def _text_documents(file: InputFile, options: dict[str, Any], category: str | None) -> Iterator[Document]:
     if file.suffix in _UNREADABLE:
         raise ValueError(f"{file}: kbnlp does not read {file.suffix} files. Save it as .txt, .docx, .csv or .jsonl.")
@@ -84,7 +96,7 @@ def _text_documents(file: InputFile, options: dict[str, Any], category: str | No
 
 
 def _file_documents(file: InputFile, options: dict[str, Any]) -> Iterator[Document]:
-    if file.suffix in TABLES:
+    if is_table(file, options.get("encoding"), [options.get(field, field) for field in _FIELDS]):
         return _table_documents(file, options)
     folder = PurePosixPath(file.name).parent.name or None
     articles = _articles(file, options.get("encoding"))
@@ -161,7 +173,7 @@ def _list_parts(items: Iterable[object], given: dict[str, Any]) -> list[Document
             raise TypeError(f"A corpus holds strings, Documents or Paths, but item {place} is {item!r:.60}.")
     return parts
 
-# %% ../../nbs/library/corpus/documents.ipynb #4d6218fb
+# %% ../../nbs/library/corpus/documents.ipynb #c6268e35
 def read_corpus(
     source: CorpusLike,
     text: str | None = None,
@@ -169,7 +181,7 @@ def read_corpus(
     category: str | None = None,
     *,
     unit: str | None = None,
-    encoding: str | None = None,
+    encoding: Encoding = None,
     sheet: str | None = None,
 ) -> Corpus:
     """The documents in `source`. `text`, `id` and `category` name a table's columns.
@@ -188,6 +200,6 @@ def read_corpus(
     return Corpus(_list_parts(source, given))
 
 
-def read_document(source: Source | InputFile, encoding: str | None = None) -> str:
+def read_document(source: Source | InputFile, encoding: Encoding = None) -> str:
     """All the text of one file, such as a draft."""
     return "\n\n".join(document.text for document in read_corpus([find_file(source)], encoding=encoding))

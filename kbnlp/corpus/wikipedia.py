@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ATTEMPTS', 'MAX_WAIT', 'Wikipedia', 'titles_to_terms']
 
-# %% ../../nbs/library/corpus/wikipedia.ipynb #aa1d87d3
+# %% ../../nbs/library/corpus/wikipedia.ipynb #a8aae5a9
 import hashlib
 import json
 import re
@@ -20,7 +20,7 @@ import kbnlp
 from .documents import Document
 from ..display import tracked
 from ..io import Source, check_range, write_json
-from ..io.catalogue import user_cache
+from ..io.cache import user_cache
 from ..io.text import nfc
 
 ATTEMPTS = 6

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['read_labelled', 'offsets_of', 'write_labelled']
 
-# %% ../../nbs/library/entities/files.ipynb #9ca4e3d5
+# %% ../../nbs/library/entities/files.ipynb #85a3c6c5
 import json
 import re
 import zlib
@@ -18,14 +18,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .labels import Labelled, blank_english, to_docs
-from ..io import InputFile, Source, atomic_file, find_files, read_lines
+from ..io import Encoding, InputFile, Source, atomic_file, find_files, read_lines
 from ..io.rows import json_records
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-# %% ../../nbs/library/entities/files.ipynb #30600bf3
+# %% ../../nbs/library/entities/files.ipynb #904090fb
 def _record_doc(record: dict[str, Any], nlp: Language) -> Doc:
     doc, spans = nlp.make_doc(record["text"]), []
     keys = [key for key in ("entities", "spans", "label", "labels") if key in record]
@@ -41,7 +41,7 @@ def _record_doc(record: dict[str, Any], nlp: Language) -> Doc:
     return doc
 
 
-def _read_offsets(file: InputFile, nlp: Language, encoding: str | None) -> Iterator[Doc]:
+def _read_offsets(file: InputFile, nlp: Language, encoding: Encoding) -> Iterator[Doc]:
     for number, record in json_records(read_lines(file, encoding, compose=False), file):
         try:
             doc = _record_doc(record, nlp)
@@ -50,31 +50,44 @@ def _read_offsets(file: InputFile, nlp: Language, encoding: str | None) -> Itera
             raise ValueError(f"{file}, line {number}: {cause}.") from None
         yield doc
 
-# %% ../../nbs/library/entities/files.ipynb #14710a42
+# %% ../../nbs/library/entities/files.ipynb #b6d70283
 _TAG = re.compile(r"O|[BIELSU]-.+")
+_COMMENT = re.compile(r"#+ [\w .:-]+ = |#\t.*://")
 
 
-def _read_conll(file: InputFile, nlp: Language, encoding: str | None) -> Iterator[Doc]:
-    from spacy.tokens import Doc
-
-    words: list[str] = []
-    tags: list[str] = []
+def _conll_sentences(file: InputFile, encoding: Encoding) -> Iterator[list[list[str]]]:
+    """The cells of each sentence's rows."""
+    rows: list[list[str]] = []
     for number, line in enumerate(chain(read_lines(file, encoding), [""]), 1):
         cells = [cell.strip() for cell in line.split("\t")] if "\t" in line.strip() else line.split()
-        if cells and cells[0] != "-DOCSTART-":
-            tag = next(filter(_TAG.fullmatch, cells[:0:-1]), None)
-            if tag is None and not line.startswith("#"):
-                raise ValueError(f"{file}, line {number} should hold a token and a tag such as O, B-PER or I-PER.")
-            if tag:
-                continues = tag[0] in "IEL" and tags and tags[-1][2:] == tag[2:]
-                words.append(cells[0])
-                tags.append(tag if tag == "O" else f"{'I' if continues else 'B'}-{tag[2:]}")
-        elif words:
-            yield Doc(nlp.vocab, words, ents=tags)
-            words, tags = [], []
+        if not cells or cells[0] == "-DOCSTART-":
+            yield from filter(None, [rows])
+            rows = []
+        elif any(map(_TAG.fullmatch, cells[1:])) and not _COMMENT.match(line):
+            rows.append(cells)
+        elif not line.startswith("#"):
+            raise ValueError(f"{file}, line {number} should hold a token and a tag such as O, B-PER or I-PER.")
 
-# %% ../../nbs/library/entities/files.ipynb #42afad3a
-def _read_docbin(file: InputFile, nlp: Language, encoding: str | None) -> Iterator[Doc]:
+
+def _are_numbered(sentences: list[list[list[str]]]) -> bool:
+    return all(len(cells) > 2 and re.fullmatch(r"\d+([-.]\d+)?", cells[0]) for rows in sentences for cells in rows)
+
+# %% ../../nbs/library/entities/files.ipynb #ec014d21
+def _read_conll(file: InputFile, nlp: Language, encoding: Encoding) -> Iterator[Doc]:
+    from spacy.tokens import Doc
+
+    sentences = list(_conll_sentences(file, encoding))
+    numbered = _are_numbered(sentences)
+    for rows in sentences:
+        tags: list[str] = []
+        for cells in rows:
+            tag = next(filter(_TAG.fullmatch, cells[2:3] * numbered + cells[:0:-1]))
+            continues = tag[0] in "IEL" and tags and tags[-1][2:] == tag[2:]
+            tags.append(tag if tag == "O" else f"{'I' if continues else 'B'}-{tag[2:]}")
+        yield Doc(nlp.vocab, [cells[numbered] for cells in rows], ents=tags)
+
+# %% ../../nbs/library/entities/files.ipynb #9c225fcd
+def _read_docbin(file: InputFile, nlp: Language, encoding: Encoding) -> Iterator[Doc]:
     from spacy.tokens import DocBin
 
     with file.open() as stream:
@@ -84,7 +97,7 @@ def _read_docbin(file: InputFile, nlp: Language, encoding: str | None) -> Iterat
             raise ValueError(f"{file} is not a spaCy DocBin.") from None
 
 
-def read_labelled(source: Source, nlp: Language | None = None, encoding: str | None = None) -> list[Doc]:
+def read_labelled(source: Source, nlp: Language | None = None, encoding: Encoding = None) -> list[Doc]:
     """Labelled sentences as `Doc`s. `nlp` tokenizes those that are given by offsets; by default it is blank English."""
     readers, nlp = {".spacy": _read_docbin, ".jsonl": _read_offsets}, nlp or blank_english()
     return [doc for file in find_files(source) for doc in readers.get(file.suffix, _read_conll)(file, nlp, encoding)]

@@ -9,17 +9,20 @@ from __future__ import annotations
 __all__ = ['Terms', 'Term', 'Mention', 'list_terms', 'labelled_terms', 'other_numbers', 'spellings', 'with_names_as_ids',
            'without_overlaps', 'with_abbreviations', 'TermMatcher', 'make_matcher']
 
-# %% ../../nbs/library/entities/terms.ipynb #676b939b
+# %% ../../nbs/library/entities/terms.ipynb #42c79af3
 import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..corpus.general import general_frequencies
 from .pieces import Pieces, defined_abbreviation
-from ..io import Source, find_file, read_table, read_terms
-from ..io.tables import TABLES
+from ..io import Encoding, InputFile, Source, find_file, is_table, read_table, read_terms
+from ..io.terms import TERM_COLUMNS
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # %% ../../nbs/library/entities/terms.ipynb #b45cf295
 class Term(NamedTuple):
@@ -43,19 +46,32 @@ class Mention(NamedTuple):
 
 Terms = Mapping[str, Any] | Sequence[Term] | Source
 
-# %% ../../nbs/library/entities/terms.ipynb #de2a43cf
-def _file_terms(source: Source, label: str | None, encoding: str | None) -> Iterator[Term]:
-    table = (
-        read_table(source, optional=["term", "label", "id"], encoding=encoding)
-        if find_file(source).suffix in TABLES
-        else None
-    )
+# %% ../../nbs/library/entities/terms.ipynb #c2019c02
+_LABEL_COLUMNS = ("label", "labels", "type", "entity type", "class", "category", "tag", "kind")
+
+
+def _check_unlabelled(table: pd.DataFrame, file: InputFile) -> None:
+    """Raise a ValueError if a column with some other name holds what look like labels: capitals, or repeats."""
+    for name, cells in table.drop(columns=["term", "id"], errors="ignore").items():
+        short = cells.str.fullmatch(r"[^\W\d][\w /-]{0,30}").all()
+        if len(cells) and short and (cells.str.isupper().all() or 2 * cells.nunique() <= len(cells)):
+            raise ValueError(
+                f"{file} has no column called label. If {name!r} holds the labels, rename it. "
+                "If not, give the list a label."
+            )
+
+
+def _file_terms(source: Source, label: str | None, encoding: Encoding) -> Iterator[Term]:
+    file, optional = find_file(source), [TERM_COLUMNS, ("id",), *[_LABEL_COLUMNS] * (not label)]
+    table = read_table(source, optional=optional, encoding=encoding) if is_table(file, encoding, TERM_COLUMNS) else None
     if table is None or "term" not in table:
         yield from (Term(text, label or "TERM") for text in read_terms(source, encoding))
-    else:
-        for row in table.to_dict("records"):
-            if row["term"].strip():
-                yield Term(row["term"], label or row.get("label") or "TERM", row.get("id", ""))
+        return
+    if not label and "label" not in table:
+        _check_unlabelled(table, file)
+    for row in table.to_dict("records"):
+        if row["term"].strip():
+            yield Term(row["term"], label or row.get("label") or "TERM", row.get("id", ""))
 
 
 def _synonyms(by_id: Mapping[Any, Any], label: str) -> Iterator[Term]:
@@ -63,8 +79,8 @@ def _synonyms(by_id: Mapping[Any, Any], label: str) -> Iterator[Term]:
         for text in read_terms([texts] if isinstance(texts, str) else texts):
             yield Term(text, label, str(id))
 
-# %% ../../nbs/library/entities/terms.ipynb #f83dd7ed
-def list_terms(terms: Terms, encoding: str | None = None) -> list[Term]:
+# %% ../../nbs/library/entities/terms.ipynb #d41af7c1
+def list_terms(terms: Terms, encoding: Encoding = None) -> list[Term]:
     """Every term, with its label and id."""
     if isinstance(terms, str | os.PathLike):
         return list(_file_terms(terms, None, encoding))
@@ -82,8 +98,8 @@ def list_terms(terms: Terms, encoding: str | None = None) -> list[Term]:
             found += [Term(text, label) for text in read_terms(entries)]
     return found
 
-# %% ../../nbs/library/entities/terms.ipynb #6187047b
-def labelled_terms(lists: Sequence[Source], labels: Sequence[str], encoding: str | None = None) -> list[Term]:
+# %% ../../nbs/library/entities/terms.ipynb #6f7b4517
+def labelled_terms(lists: Sequence[Source], labels: Sequence[str], encoding: Encoding = None) -> list[Term]:
     """The terms of one list for each label, or of tables that have their own labels."""
     if not lists or (labels and len(labels) != len(lists)):
         raise ValueError("Give one label for each list of terms.")

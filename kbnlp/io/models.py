@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['MODEL_FORMAT', 'save_model', 'load_model']
+__all__ = ['MODEL_FORMAT', 'read_description', 'save_model', 'load_model']
 
 # %% ../../nbs/library/io/models.ipynb #850da9a3
 import json
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 MODEL_FORMAT = 1
 
-# %% ../../nbs/library/io/models.ipynb #1f1697ef
-def _read_description(path: Source, kind: str) -> dict[str, Any]:
+# %% ../../nbs/library/io/models.ipynb #3b7f3d41
+def read_description(path: Source, kind: str) -> dict[str, Any]:
     """The contents of `model.json`, which must describe a model of this `kind` in a known format."""
     try:
         description = json.loads(Path(path, "model.json").read_text(encoding="utf-8"))
@@ -36,13 +36,13 @@ def _read_description(path: Source, kind: str) -> dict[str, Any]:
         raise ValueError(f"{path} was saved by a newer kbnlp. Upgrade to open it.")
     return description
 
-# %% ../../nbs/library/io/models.ipynb #3992e211
+# %% ../../nbs/library/io/models.ipynb #86ddf388
 def save_model(path: Source, kind: str, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
     """Write a model's folder. It replaces an earlier model of the same kind, and nothing else."""
     import numpy as np
 
     if Path(path, "model.json").exists():
-        _read_description(path, kind)
+        read_description(path, kind)
     description = {"kind": kind, "format": MODEL_FORMAT, "arrays": list(arrays), "settings": settings}
     with atomic_folder(path) as draft:
         write_json(draft / "model.json", description)
@@ -54,7 +54,7 @@ def load_model(path: Source, kind: str) -> tuple[dict[str, Any], dict[str, np.nd
     """The settings and arrays of a saved model of this `kind`."""
     import numpy as np
 
-    description = _read_description(path, kind)
+    description = read_description(path, kind)
     try:
         arrays = {name: np.load(Path(path, f"{name}.npy"), allow_pickle=False) for name in description["arrays"]}
         return description["settings"], arrays

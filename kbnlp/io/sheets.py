@@ -8,7 +8,11 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['check_table_name', 'write_table']
 
-# %% ../../nbs/library/io/sheets.ipynb #de8157c4
+# %% ../../nbs/library/io/sheets.ipynb #0b78d3b2
+import datetime
+import io
+import numbers
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,41 +34,57 @@ def _write_delimited(table: pd.DataFrame, path: Path, separator: str) -> None:
     # Without a byte-order mark, Excel would not read it as UTF-8.
     guarded.to_csv(path, sep=separator, index=False, encoding="utf-8-sig", lineterminator="\n")
 
-# %% ../../nbs/library/io/sheets.ipynb #52af4afa
+# %% ../../nbs/library/io/sheets.ipynb #0e7cd199
+_DATE_FORMATS = {  # A datetime is a date too, so it comes first.
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Any, styles: dict[Any, Any]) -> int:
+    """Write one value, and give XlsxWriter's error code."""
+    if cell is None:
+        return 0
+    if isinstance(cell, bool | float) or (isinstance(cell, numbers.Real) and -1e15 < float(cell) < 1e15):
+        return sheet.write(row, column, cell, styles[float])
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        cell = cell.date()
+    if kind := next((kind for kind in _DATE_FORMATS if isinstance(cell, kind)), None):
+        return sheet.write_datetime(row, column, cell, styles[kind])
+    text, style = str(cell), styles[str if row else "header"]
+    if text.startswith("<r>"):
+        return sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], style)
+    return sheet.write_string(row, column, text, style)
+
+# %% ../../nbs/library/io/sheets.ipynb #722620f4
 def _column_width(name: object, column: pd.Series) -> int:
     longest = max(len(str(cell)) for cell in [name, *column.head(200)])
     return min(longest + 2, 60)
 
 
-def _write_workbook(table: pd.DataFrame, path: Path) -> None:
+def _workbook(table: pd.DataFrame) -> bytes:
     import xlsxwriter
 
-    cells = table.astype(object).where(table.notna(), None)
-    as_text = {
-        "strings_to_formulas": False,
-        "strings_to_urls": False,
-        "constant_memory": True,
-        "nan_inf_to_errors": True,
-    }
-    with xlsxwriter.Workbook(path, as_text) as book:
-        sheet = book.add_worksheet()
-        text_format = book.add_format({"num_format": "@"})
-        sheet.add_write_handler(
-            str, lambda sheet, row, column, cell, style=None: sheet.write_string(row, column, cell, style)
-        )
+    content, cells = io.BytesIO(), table.astype(object).where(table.notna(), None)
+    options = {"in_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}
+    with xlsxwriter.Workbook(content, options) as book:
+        sheet, formats = book.add_worksheet(), {str: "@", float: "General", **_DATE_FORMATS}
+        styles: dict[Any, Any] = {kind: book.add_format({"num_format": code}) for kind, code in formats.items()}
+        styles["header"] = book.add_format({"bold": True})
         for place, (name, column) in enumerate(table.items()):
-            holds_text = column.dtype.kind == "O"
-            sheet.set_column(place, place, _column_width(name, column), text_format if holds_text else None)
+            holds_text = all(isinstance(cell, str) for cell in column.head(200).dropna()) and column.dtype.kind == "O"
+            sheet.set_column(place, place, _column_width(name, column), styles[str] if holds_text else None)
         sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, list(map(str, table.columns)), book.add_format({"bold": True}))
-        for number, row in enumerate(cells.itertuples(index=False, name=None), 1):
-            error_code = sheet.write_row(number, 0, row)
-            if error_code:
+        for number, row in enumerate(chain([map(str, table.columns)], cells.itertuples(index=False, name=None))):
+            if any(_write_cell(sheet, number, place, cell, styles) for place, cell in enumerate(row)):
                 raise ValueError(
                     f"Row {number:,} is past what a workbook can hold, or has too long a cell. Write a .csv."
                 )
+    return content.getvalue()
 
-# %% ../../nbs/library/io/sheets.ipynb #5a2ce94d
+# %% ../../nbs/library/io/sheets.ipynb #9edb6e65
 def check_table_name(path: Source) -> None:
     """Raise a ValueError unless `write_table` knows the format that `path` asks for."""
     check_choice("table format", Path(path).suffix.lower(), [".csv", ".tsv", ".xlsx", ".jsonl"])
@@ -76,8 +96,10 @@ def write_table(table: pd.DataFrame, path: Source) -> None:
     suffix = Path(path).suffix.lower()
     with atomic_file(path) as draft:
         if suffix == ".xlsx":
-            _write_workbook(table, draft)
+            draft.write_bytes(_workbook(table))
         elif suffix == ".jsonl":
-            table.to_json(draft, orient="records", lines=True, force_ascii=False)
+            table.to_json(
+                draft, orient="records", lines=True, force_ascii=False, date_format="iso", double_precision=15
+            )
         else:
             _write_delimited(table, draft, "\t" if suffix == ".tsv" else ",")

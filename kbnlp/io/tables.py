@@ -6,16 +6,16 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['WORKBOOKS', 'JSON_LINES', 'TABLES', 'MAX_TABLE_CELLS', 'Table', 'read_table']
+__all__ = ['WORKBOOKS', 'JSON_LINES', 'TABLES', 'is_table', 'Table', 'as_frame', 'read_table']
 
-# %% ../../nbs/library/io/tables.ipynb #ed08d5c0
+# %% ../../nbs/library/io/tables.ipynb #c2e81844
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
 from .catalogue import find_data_set
 from .checks import check_choice
@@ -28,9 +28,13 @@ from kbnlp.io.headers import (
     column_key,
     find_header,
     first_rows,
+    is_heading,
     row_width,
+    text_rows,
 )
 from .rows import Row, cell_text, delimited_rows, json_records, unwrapped_lines
+from .text import Encoding
+from .workbooks import MAX_TABLE_CELLS, Sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,17 +42,43 @@ if TYPE_CHECKING:
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_LINES = (".jsonl", ".ndjson")
 TABLES = (".csv", ".tsv", ".tab", *WORKBOOKS, *JSON_LINES)
-MAX_TABLE_CELLS = 100_000_000
 
-# %% ../../nbs/library/io/tables.ipynb #c6d479ea
-def _header_row(head: list[Row], wanted: Sequence[str], optional: Sequence[str]) -> Row:
-    """The header's line number and names, given a table's first rows."""
+# %% ../../nbs/library/io/tables.ipynb #d8565c90
+def is_table(file: InputFile, encoding: Encoding = None, names: Sequence[str] = ()) -> bool:
+    """Whether a file holds rows and columns, which may be called by these `names`."""
+    if file.suffix != ".txt":
+        return file.suffix in TABLES
+    lines = list(islice(unwrapped_lines(file, encoding), 30))
+    if not any("\t" in line.strip() for line in lines):
+        return False
+    rows = first_rows(delimited_rows(lines, "\t"))
+    header, fit = find_header(rows, optional=names)
+    even = header < 10 and 1 < fit.width >= max(row_width(cells) for _, cells in rows) and fit.regularity >= 0.5
+    return even and (fit.names > 0 or any(map(is_heading, rows[header][1])))
+
+# %% ../../nbs/library/io/tables.ipynb #7ebd447f
+def _are_measurements(cells: list[str], where: str) -> bool:
+    """Whether a first row is numbers, and so no header. pandas numbers the columns that have no names."""
+    filled = list(filter(None, cells))
+    if len(filled) < 2 or not all(re.fullmatch(r"[-+−]?[\d.,]*\d([eE][-+]?\d+)?", cell) for cell in filled):
+        return False
+    if filled == [str(place) for place in range(len(filled))]:
+        return False
+    if all(map(str.isdigit, filled)):
+        raise ValueError(f"{where} could be a header or data. Put a row of names, in words, above the data.")
+    return True
+
+
+def _header_row(head: list[Row], wanted: Sequence[str], optional: Sequence[str], present: bool, name: str) -> Row:
+    """The line after which the data start and the columns' names, given a table's first rows."""
     if not head:
         return 0, []
-    place, _ = find_header(head, wanted, optional)
+    place, fit = find_header(head, wanted, optional)
     number, names = head[place]
     used = max(row_width(cells) for _, cells in head if len(cells) <= len(names))
-    return number, names[:used]
+    if present and (fit.names or not _are_measurements(names, f"{name}, line {number}")):
+        return number, names[:used]
+    return number - 1, [""] * used
 
 
 def _json_columns(lines: Iterable[str], file: InputFile) -> list[str]:
@@ -67,33 +97,37 @@ def _json_rows(lines: Iterable[str], file: InputFile, columns: list[str]) -> Ite
             raise ValueError(f"{file} has keys that differ only in case or spacing: {', '.join(record)}.")
         yield number, [cell_text(values.get(key)) for key in keys]
 
-# %% ../../nbs/library/io/tables.ipynb #4a5647c2
+# %% ../../nbs/library/io/tables.ipynb #092756bb
 class Table:
     """One file's table, read a row at a time. Iterating gives each row's line number and cells.
 
-    `wanted` names the columns that must be there. `header` supplies the names for a file that has none.
+    `wanted` names the columns that must be there. For a file with no header, `header` is the names or False.
     """
 
     def __init__(
         self,
         file: InputFile,
         wanted: Sequence[str] = (),
-        encoding: str | None = None,
+        encoding: Encoding = None,
         sheet: str | None = None,
-        header: Sequence[str] | None = None,
+        header: Sequence[str] | Literal[False] | None = None,
         optional: Sequence[str] = (),
+        errors: str | None = None,
     ):
-        self.file, self._lines = file, partial(unwrapped_lines, file, encoding)
-        self.separator, self._header_line = "", 0
+        self.file, self._lines = file, partial(unwrapped_lines, file, encoding, errors)
+        self.separator, self._header_line, self._head = "", 0, list[Row]()
+        self._sheet: Sheet = {}
         if file.suffix in JSON_LINES:
             names = _json_columns(self._lines(), file)
         else:
             if file.suffix in WORKBOOKS:
                 self._sheet = choose_sheet(file, sheet, wanted, optional)
-                head = first_rows(self._sheet)
+                self._head = first_rows(text_rows(self._sheet))
             else:
-                self.separator, head = choose_separator(self._lines(), file.suffix, wanted, optional)
-            self._header_line, names = (0, list(header)) if header else _header_row(head, wanted, optional)
+                self.separator, self._head = choose_separator(self._lines(), file.suffix, wanted, optional)
+            self._header_line, names = (
+                (0, list(header)) if header else _header_row(self._head, wanted, optional, header is None, str(file))
+            )
         if not names:
             raise ValueError(f"{file} is empty.")
         self.columns = [name or f"column {place + 1}" for place, name in enumerate(names)]
@@ -106,19 +140,38 @@ class Table:
         if not places:
             places = [place for place, column in enumerate(self.columns) if column_key(column) == column_key(name)]
         if not places:
-            check_choice(f"column in {self.file} called", name, self.columns)
+            self._refuse(name)
         if len(places) > 1:
             raise ValueError(f"{self.file} has {len(places)} columns called {name!r}. Rename all but one.")
         return places[0]
 
+    def _refuse(self, name: str) -> None:
+        try:
+            check_choice(f"column in {self.file} called", name, self.columns)
+        except ValueError as error:
+            lower = next((number for number, cells in self._head if column_key(name) in map(column_key, cells)), 0)
+            hint = f" If line {lower} is the header, delete the lines above it, which look like data."
+            raise ValueError(f"{error}{hint * bool(lower)}") from None
+
     def has(self, name: str) -> bool:
         return column_key(name) in map(column_key, self.columns)
+
+    def find(self, names: Sequence[str]) -> str | None:
+        """The column with the first of these names, or else the only one that has any of the others."""
+        found = list(filter(self.has, names))
+        if len(found) > 1 and found[0] != names[0]:
+            raise ValueError(f"In {self.file}, {' or '.join(found)} could be the {names[0]}. Rename one to {names[0]}.")
+        return found[0] if found else None
+
+    def values(self, number: int) -> list[Any] | None:
+        """A workbook's row with its numbers and dates as they are stored."""
+        return self._sheet[number][: len(self.columns)] if self._sheet else None
 
     def _rows(self) -> Iterable[Row]:
         if self.file.suffix in JSON_LINES:
             return _json_rows(self._lines(), self.file, self.columns)
         if self.file.suffix in WORKBOOKS:
-            return self._sheet
+            return text_rows(self._sheet)
         separator = self.separator if len(self.columns) > 1 or self._padded() else NO_SEPARATOR
         return delimited_rows(self._lines(), separator, str(self.file))
 
@@ -147,12 +200,12 @@ def _ends_in_totals(frame: pd.DataFrame) -> bool:
                 return True
     return False
 
-# %% ../../nbs/library/io/tables.ipynb #2812bbc9
-def _as_frame(table: Table, asked: Iterable[str]) -> pd.DataFrame:
-    """All of a table's text, with the `asked` columns spelled that way."""
+# %% ../../nbs/library/io/tables.ipynb #d4b6881c
+def as_frame(table: Table, asked: Mapping[str, str] | None = None) -> pd.DataFrame:
+    """All of a table's text. `asked` gives new names, each with the column that gets it."""
     import pandas as pd
 
-    spelling = {table.place(name): name for name in asked}
+    spelling = {table.place(column): name for name, column in (asked or {}).items()}
     names = [spelling.get(place, name) for place, name in enumerate(table.columns)]
     max_rows = MAX_TABLE_CELLS // len(names)
     rows = dict(islice(table, max_rows + 1))
@@ -167,26 +220,28 @@ def read_table(
     columns: Sequence[str] = (),
     *,
     numbers: Sequence[str] = (),
-    optional: Sequence[str] = (),
-    encoding: str | None = None,
+    optional: Sequence[str | tuple[str, ...]] = (),
+    encoding: Encoding = None,
     sheet: str | None = None,
     decimal: str | None = None,
-    header: Sequence[str] | None = None,
+    header: Sequence[str] | Literal[False] | None = None,
 ) -> pd.DataFrame:
     """A table of text. It must have `columns` and `numbers`, which are converted, and it may have `optional`."""
     import pandas as pd
 
     check_choice("decimal mark", decimal, [None, ".", ","])
-    columns, numbers, optional = (
-        [names] if isinstance(names, str) else names for names in (columns, numbers, optional)
-    )
+    columns, numbers = ([names] if isinstance(names, str) else names for names in (columns, numbers))
+    choices = [
+        (each,) if isinstance(each, str) else each for each in ([optional] if isinstance(optional, str) else optional)
+    ]
     data_set = find_data_set(source)
     if data_set and not header:
         header = data_set.options.get("header")
     frames = []
     for file in find_files(source):
-        table = Table(file, [*columns, *numbers], encoding, sheet, header, optional)
-        frame = _as_frame(table, chain(columns, numbers, filter(table.has, optional)))
+        table = Table(file, [*columns, *numbers], encoding, sheet, header, list(chain(*choices)))
+        found = {names[0]: column for names in choices if (column := table.find(names))}
+        frame = as_frame(table, found | {name: name for name in (*columns, *numbers)})
         doubt = ",." if table.separator == ";" else ","
         for name in numbers:
             frame[name] = to_numbers(frame[name], f"column {name!r} of {file}", decimal, doubt)

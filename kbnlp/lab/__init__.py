@@ -6,8 +6,9 @@
 __all__ = ['Input', 'Run', 'RunFailed', 'list_experiments', 'output_folder', 'record', 'record_timings', 'reproduce', 'run',
            'sweep']
 
-# %% ../../nbs/library/lab/index.ipynb #c7307576
-from .experiments import Input, list_experiments
+# %% ../../nbs/library/lab/index.ipynb #d90e6e1f
+from .experiments import list_experiments
+from .parameters import Input
 from .records import Run
 from .reproduction import reproduce
 from .results import output_folder, record, record_timings

@@ -5,27 +5,32 @@
 # %% auto #0
 __all__ = ['make_parser', 'main']
 
-# %% ../../nbs/library/lab/cli.ipynb #e2856c73
+# %% ../../nbs/library/lab/cli.ipynb #7d29a780
 import argparse
 import csv
 import os
+import re
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import kbnlp
 from ..io import check_choice, data_sets, find_data_set
-from .experiments import list_experiments
+from .experiments import find_experiment, list_experiments
 from .job_gloss import add_gloss
 from .job_normalize import add_normalize
+from .job_options import add_force
 from .job_sentences import add_outliers, add_summarize
 from .job_tag import add_tag
+from .parameters import Parameter, bracketed
 from .records import Run
 from .reproduction import find_reports, reproduce_one
 from .runs import run
 from .sweeps import sweep
 
-# %% ../../nbs/library/lab/cli.ipynb #52d43a3d
+# %% ../../nbs/library/lab/cli.ipynb #87f776b1
 def _assignments(texts: list[str]) -> dict[str, str]:
     values = {}
     for text in texts:
@@ -45,17 +50,25 @@ def _announce(done: Run) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
-    _announce(run(args.experiment, _assignments(args.parameter), output=args.output, publish=args.publish))
+    _announce(
+        run(args.experiment, _assignments(args.parameter), output=args.output, publish=args.publish, force=args.force)
+    )
+
+
+def _axis(parameter: Parameter, text: str) -> list[Any]:
+    """The values to sweep over. In brackets is a value of a list, or else all the values."""
+    if not re.fullmatch(r"\[.*\]", text.strip()):
+        return [value for row in csv.reader(text.splitlines(), skipinitialspace=True) for value in row] or [""]
+    if parameter.many:
+        return re.split(r"(?<=\])\s*,\s*(?=\[)", text.strip())
+    return bracketed(text)
 
 
 def _sweep(args: argparse.Namespace) -> None:
-    texts = _assignments(args.parameter)
-    grid = {
-        name: [value for row in csv.reader(text.splitlines(), skipinitialspace=True) for value in row] or [""]
-        for name, text in texts.items()
-    }
-    cluster = {"scheduler": args.scheduler, "workers": args.workers}
-    _announce(sweep(args.experiment, grid, seeds=args.seeds, output=args.output, publish=args.publish, **cluster))
+    experiment = find_experiment(args.experiment)
+    grid = {name: _axis(experiment.parameter(name), text) for name, text in _assignments(args.parameter).items()}
+    options = {name: getattr(args, name) for name in ("seeds", "scheduler", "workers", "output", "publish", "force")}
+    _announce(sweep(args.experiment, grid, **options))
 
 
 def _reproduce(args: argparse.Namespace) -> int:
@@ -66,7 +79,7 @@ def _reproduce(args: argparse.Namespace) -> int:
         statuses.add(result.status)
     return int(bool(statuses & {"moved", "failed"}))
 
-# %% ../../nbs/library/lab/cli.ipynb #702af9e6
+# %% ../../nbs/library/lab/cli.ipynb #1d658648
 def _list(args: argparse.Namespace) -> None:
     for name, experiment in list_experiments().items():
         if args.names:
@@ -74,8 +87,10 @@ def _list(args: argparse.Namespace) -> None:
             continue
         print(f"{name}: {experiment.title}")
         for parameter in experiment.parameters.values():
-            default = ",".join(map(str, parameter.default)) if parameter.many else parameter.default
-            choices = f" ({', '.join(parameter.choices)})" if parameter.choices else ""
+            default = (
+                ",".join(map(str, parameter.default)) if isinstance(parameter.default, list) else parameter.default
+            )
+            choices = f" ({', '.join(map(str, parameter.choices))})" if parameter.choices else ""
             print(f"  {f'{parameter.name}={default}':31} {parameter.about}{choices}")
         print()
 
@@ -90,7 +105,7 @@ def _data(args: argparse.Namespace) -> None:
         for name, data_set in data_sets().items():
             print(f"{name:20}{'here' if data_set.present else '':6}{data_set.about}")
 
-# %% ../../nbs/library/lab/cli.ipynb #8825d88b
+# %% ../../nbs/library/lab/cli.ipynb #79cff696
 def make_parser() -> argparse.ArgumentParser:
     """The parser of every command. Each sets `action` to the function that does it."""
     parser = argparse.ArgumentParser(prog="kbnlp", description="Reproducible NLP research from your own files.")
@@ -111,6 +126,7 @@ def make_parser() -> argparse.ArgumentParser:
         sub.add_argument("-p", "--parameter", action="append", default=[], metavar=form, help="may be repeated")
         sub.add_argument("-o", "--output", metavar="DIR", help="the folder to write (default: one under runs/)")
         sub.add_argument("--publish", action="store_true", help="write under reports/, to be committed")
+        add_force(sub)
     sweeping.add_argument("--seeds", type=int, default=1, metavar="N", help="repeat each setting with N seeds")
     sweeping.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: this machine)")
     sweeping.add_argument("--workers", type=int, metavar="N", help="runs at a time on this machine")
@@ -121,12 +137,13 @@ def make_parser() -> argparse.ArgumentParser:
         add_job(command)
     return parser
 
-# %% ../../nbs/library/lab/cli.ipynb #431a00b9
+# %% ../../nbs/library/lab/cli.ipynb #5788596c
 def main(arguments: Sequence[str] | None = None) -> int:
     """Do one command, and return its exit status."""
     args = make_parser().parse_args(arguments)
     if arguments is None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        warnings.formatwarning = lambda message, *_, **__: f"kbnlp: {message}\n"
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         return args.action(args) or 0

@@ -8,23 +8,25 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['add_gloss']
 
-# %% ../../nbs/library/lab/job_gloss.ipynb #ac2ad2c2
+# %% ../../nbs/library/lab/job_gloss.ipynb #b61608e2
 import argparse
+from functools import partial
 from typing import TYPE_CHECKING
 
-from ..io import write_table
-from .job_options import TABLE_OUTPUTS, AddCommand, add_encoding, check_output
+from ..io import ModelOutput, Output, check_output, parse_encodings, write_table
+from .job_options import TABLE_OUTPUTS, AddCommand, add_encoding, add_force
 
 if TYPE_CHECKING:
     from kbnlp.morphology import Glosser, Sentence
+    from kbnlp.morphology.interlinear import Tiers
 
-# %% ../../nbs/library/lab/job_gloss.ipynb #533f0d04
-def _check(sentences: list[Sentence], output: str | None) -> None:
+# %% ../../nbs/library/lab/job_gloss.ipynb #ad3691fe
+def _check(sentences: list[Sentence], output: Output | None) -> None:
     from kbnlp.morphology import check_igt, words_in
 
     problems = check_igt(sentences)
     if output:
-        write_table(problems, output)
+        output.write(partial(write_table, problems))
     for text, sentence, place, word, problem, detail, _ in [] if output else problems.itertuples(index=False):
         print(f"{text}{', ' * bool(text)}sentence {sentence}, word {place} ({word}): {problem}: {detail}")
     counts = ", ".join(f"{problem}: {count:,}" for problem, count in problems["problem"].value_counts().items())
@@ -43,10 +45,25 @@ def _learn(training: list[Sentence]) -> Glosser:
     print(f"Learned from {glosser.learned:,} words, and left out {glosser.left_out:,}{why}.")
     return glosser
 
-# %% ../../nbs/library/lab/job_gloss.ipynb #6566d7c6
+# %% ../../nbs/library/lab/job_gloss.ipynb #e426d8dd
+def _read(args: argparse.Namespace, tiers: Tiers) -> tuple[list[Sentence], list[Sentence]]:
+    """The text to gloss, and the sentences to learn from."""
+    from kbnlp.morphology import apply_review, read_igt, words_in
+
+    encodings = parse_encodings(args.encoding, args.file)
+    sentences, *texts = (read_igt(source, tiers, encodings) for source in (args.file, *args.train))
+    training = [sentence for text in texts for sentence in text]
+    if not args.reviewed:
+        return sentences, training
+    reviewed = apply_review(sentences, args.reviewed, training, encodings)
+    pairs = zip(words_in(sentences), words_in(reviewed), strict=True)
+    print(f"Took {sum(new != old and not new.has_guess for old, new in pairs):,} reviewed words from the sheet.")
+    return reviewed, training + reviewed * bool(training)
+
+# %% ../../nbs/library/lab/job_gloss.ipynb #17aa13a2
 def _gloss(args: argparse.Namespace) -> None:
-    from kbnlp.morphology import Glosser, apply_review, interlinear_text, read_igt, words_in, write_igt
-    from kbnlp.morphology.files import FORMATS
+    from kbnlp.morphology import Glosser, interlinear_text, words_in, write_igt
+    from kbnlp.morphology.files import FORMATS, analyses_in, analyses_of
     from kbnlp.morphology.options import parse_tiers
     from kbnlp.morphology.views import SURE
 
@@ -55,27 +72,21 @@ def _gloss(args: argparse.Namespace) -> None:
         raise ValueError("Give --check with only the file to check.")
     if args.reviewed and args.save and not (args.train or args.model):
         raise ValueError("To save a glosser, name the texts that it should learn from with --train.")
-    tiers = parse_tiers(args.tier)
-    sentences, *texts = (read_igt(source, tiers, args.encoding) for source in (args.file, *args.train))
-    training = [sentence for text in texts for sentence in text]
+    sentences, training = _read(args, tiers := parse_tiers(args.tier))
     if args.check:
-        return _check(sentences, args.output)
-    if args.reviewed:
-        before, sentences = sentences, apply_review(sentences, args.reviewed, training, args.encoding)
-        approved = sum(
-            new != old and not new.has_guess for old, new in zip(words_in(before), words_in(sentences), strict=True)
-        )
-        print(f"Took {approved:,} reviewed words from the sheet.")
-        training += sentences * bool(training)
+        return _check(sentences, args.output and Output(args.output, args.force))
+    kept, read_work = partial(analyses_of, sentences), partial(analyses_in, tiers=tiers)
+    output = args.output and Output(args.output, args.force, kept, read_work)
+    saved = args.save and ModelOutput(args.save, "glosser", args.force)
     if not (training or args.model or any(word.morphs for word in words_in(sentences))):
         raise ValueError(f"{args.file} has no glossed words to learn from. Name a file that has with --train.")
     if training or args.model or not args.reviewed:
         glosser = Glosser.load(args.model) if args.model else _learn(training or sentences)
         sentences = glosser.predict(sentences)
-        if args.save:
-            glosser.save(args.save)
-    if args.output:
-        write_igt(sentences, args.output)
+        if saved:
+            saved.write(glosser.save)
+    if output:
+        output.write(partial(write_igt, sentences))
     else:
         print(interlinear_text(sentences), end="\n\n")
     guesses = [word for word in words_in(sentences) if word.has_guess]
@@ -84,7 +95,7 @@ def _gloss(args: argparse.Namespace) -> None:
     if untouched := sum(bool(word.mismatch) for word in words_in(sentences)):
         print(f"{untouched:,} were left as they are, because their lines don't match up. --check says where.")
 
-# %% ../../nbs/library/lab/job_gloss.ipynb #35c898da
+# %% ../../nbs/library/lab/job_gloss.ipynb #5fef1c4e
 def add_gloss(command: AddCommand) -> None:
     job = command("gloss", _gloss, "segment and gloss a text, from the texts that you have glossed")
     job.add_argument("file", metavar="NEW", help="a FLEx export, an ELAN file, or Toolbox or plain text")
@@ -111,4 +122,5 @@ def add_gloss(command: AddCommand) -> None:
         help="which tier, marker or writing system is the text, words, morphs, gloss, pos or translation",
     )
     job.add_argument("--save", metavar="DIR", help="save the glosser")
-    add_encoding(job)
+    add_encoding(job, "NEW")
+    add_force(job)

@@ -5,22 +5,38 @@
 # %% auto #0
 __all__ = ['add_normalize']
 
-# %% ../../nbs/library/lab/job_normalize.ipynb #5aa0584a
+# %% ../../nbs/library/lab/job_normalize.ipynb #1a377000
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..io import Table, check_choice, find_file, read_table, write_table
-from .job_options import TABLE_OUTPUTS, AddCommand, add_encoding, check_output
+from ..io import Output, Table, check_output, find_file, parse_encodings, read_table, write_table
+from ..io.headers import is_heading
+from ..io.tables import JSON_LINES, as_frame
+from .job_options import TABLE_OUTPUTS, AddCommand, add_encoding, add_force
 
-# %% ../../nbs/library/lab/job_normalize.ipynb #59d9114f
-def _descriptions(args: argparse.Namespace, table: Any) -> Any:
+# %% ../../nbs/library/lab/job_normalize.ipynb #a71e16b6
+def _open_names(args: argparse.Namespace) -> tuple[Table, str]:
+    """The table, and its column of names."""
+    wanted, header = [name for name in (args.column, args.description_column) if name], args.header
+    table = Table(find_file(args.names), wanted, args.encoding, args.sheet, header, ["name", "description"])
+    column = args.column or (table.columns[0] if len(table.columns) == 1 else "name")
+    if not table.has(column):
+        listed = ", ".join(table.columns)
+        raise ValueError(f"Say which column of {args.names} holds the names, with --column. Its columns: {listed}.")
+    if not (args.column or header is False or is_heading(column) or table.file.suffix in JSON_LINES):
+        raise ValueError(
+            f"Is {column!r} the header of {args.names}, or its first name? Pass --column {column!r} or --no-header."
+        )
+    return table, column
+
+
+def _descriptions(args: argparse.Namespace, names: list[str], texts: list[str]) -> list[str]:
     from kbnlp.corpus import Wikipedia
     from kbnlp.names.editing import tidy
 
-    names = list(map(tidy, table[args.column]))
-    texts = list(table.get(args.description_column or "description", [""] * len(table)))
-    known = {}
+    names, known = list(map(tidy, names)), {}
     if args.descriptions:
         listed = read_table(args.descriptions, ["name", "description"], encoding=args.encoding)
         known = dict(zip(map(tidy, listed["name"]), listed["description"], strict=True))
@@ -29,31 +45,33 @@ def _descriptions(args: argparse.Namespace, table: Any) -> Any:
         known |= {str(article.id): article.text for article in Wikipedia(args.wikipedia).articles(missing, intro=True)}
     return [text or known.get(name, "") for name, text in zip(names, texts, strict=True)]
 
+# %% ../../nbs/library/lab/job_normalize.ipynb #df5b1884
+def _with_results(table: Table, frame: Any, result: Any) -> Any:
+    import pandas as pd
 
-def _normalize_table(args: argparse.Namespace, graph: Any) -> None:
-    wanted = [name for name in (args.column, args.description_column) if name]
-    table = read_table(args.names, wanted, optional=["name", "description"], encoding=args.encoding, sheet=args.sheet)
-    args.column = args.column or (table.columns[0] if table.shape[1] == 1 else "name")
-    check_choice("column of names (set it with --column) called", args.column, table.columns)
-    result = graph.normalize(table[args.column], _descriptions(args, table))
     added = result.drop(columns="name").assign(score=result["score"].round(3), verdict="")
-    # The table goes back under its own headings, less the results of an earlier run.
-    table.columns = Table(
-        find_file(args.names), wanted, args.encoding, args.sheet, optional=["name", "description"]
-    ).columns
-    table = table.drop(columns=[f"kbnlp {name}" for name in added], errors="ignore")
-    taken = {column.lower() for column in table.columns}
-    whole = table.reset_index(drop=True).join(
-        added.rename(columns=lambda name: f"kbnlp {name}" if name in taken else name)
-    )
-    if args.output:
-        write_table(whole, args.output)
+    rows = [table.values(line) or cells for line, cells in zip(frame.index, frame.to_numpy().tolist(), strict=True)]
+    own = pd.DataFrame(rows, columns=frame.columns, dtype=object)
+    earlier = {name: f"kbnlp {name}" if f"kbnlp {name}" in own else name for name in added}
+    if all(name in own for name in earlier.values()):
+        own = own.drop(columns=list(earlier.values()))
+    taken = {column.lower() for column in own.columns}
+    return own.join(added.rename(columns=lambda name: f"kbnlp {name}" if name in taken else name))
+
+
+def _normalize_table(args: argparse.Namespace, table: Table, column: str, graph: Any, output: Output | None) -> None:
+    frame, described = as_frame(table), args.description_column or "description"
+    names = list(frame.iloc[:, table.place(column)])
+    texts = list(frame.iloc[:, table.place(described)]) if table.has(described) else [""] * len(names)
+    result = graph.normalize(names, _descriptions(args, names, texts))
+    if output:
+        output.write(partial(write_table, _with_results(table, frame, result)))
     else:
         print(result[["name", "status", "entity", "score", "class"]].to_string(index=False, float_format="%.2f"))
     counts = ", ".join(f"{(result['status'] == status).sum():,} {status}" for status in ("alias", "new", "review"))
     print(f"{counts}, {result.attrs['skipped']:,} empty.")
 
-# %% ../../nbs/library/lab/job_normalize.ipynb #92e057b3
+# %% ../../nbs/library/lab/job_normalize.ipynb #1773f8b8
 def _check(args: argparse.Namespace) -> None:
     from kbnlp.names.exchange import EXPORTS
 
@@ -62,6 +80,8 @@ def _check(args: argparse.Namespace) -> None:
     check_output(args.export, EXPORTS, *inputs, args.output)
     if args.undo and (any(inputs[:-1]) or args.export):
         raise ValueError("Give --undo on its own, with only the graph.")
+    if args.output and not (args.names or args.verdicts):
+        raise ValueError("-o adds the results to a table of names or of verdicts. To write the graph, use --export.")
     if not (args.names or args.verdicts or args.known or args.export or args.undo):
         raise ValueError("Give a table of names, or one of --known, --verdicts, --undo and --export.")
     for source in filter(None, inputs[:-1]):
@@ -69,17 +89,19 @@ def _check(args: argparse.Namespace) -> None:
     if not (Path(args.graph).exists() or args.names or args.known):
         raise FileNotFoundError(f"There is no graph called {args.graph}.")
 
-# %% ../../nbs/library/lab/job_normalize.ipynb #fc107ffa
+# %% ../../nbs/library/lab/job_normalize.ipynb #b19d0067
 def _normalize(args: argparse.Namespace) -> None:
     from kbnlp.names import EntityGraph
 
     _check(args)
+    args.encoding = parse_encodings(args.encoding, args.names or args.verdicts or args.known)
+    output, export = (path and Output(path, args.force) for path in (args.output, args.export))
     new = not Path(args.graph).exists()
     graph = EntityGraph(None if new and args.dry_run else args.graph, args.encoder, threshold=args.threshold)
     if args.dry_run:
         graph.store = graph.store.in_memory()
     try:
-        _change(args, graph)
+        _change(args, graph, output, export)
     except BaseException:
         if new and not args.dry_run and not len(graph):
             graph.close()
@@ -87,7 +109,9 @@ def _normalize(args: argparse.Namespace) -> None:
         raise
 
 
-def _change(args: argparse.Namespace, graph: Any) -> None:
+def _change(args: argparse.Namespace, graph: Any, output: Output | None, export: Output | None) -> None:
+    from kbnlp.names.verdicts import names_column
+
     if args.undo:
         print(f"Undid the last change ({graph.undo()}).")
     with graph.store.batch("normalize"):  # If the output can't be written, the graph stays as it was.
@@ -96,21 +120,27 @@ def _change(args: argparse.Namespace, graph: Any) -> None:
         if args.verdicts:
             print(f"Applied {graph.apply_verdicts(args.verdicts, args.column, args.encoding):,} verdicts.")
         if args.names:
-            _normalize_table(args, graph)
-        if args.export:
-            graph.export(args.export)
+            _normalize_table(args, *_open_names(args), graph, output)
+        elif output:  # The sheet's own rows, as they stand after its verdicts.
+            sheet = Table(find_file(args.verdicts), ["verdict"], args.encoding, optional=["name", "entity"])
+            _normalize_table(args, sheet, names_column(sheet.columns, args.column), graph, output)
+        if export:
+            export.write(graph.export)
     print(
         f"The graph {'would have' if args.dry_run else 'has'} {len(graph):,} entities, and {len(graph.review()):,} "
         "names to review."
     )
 
-# %% ../../nbs/library/lab/job_normalize.ipynb #4fe9a5cf
+# %% ../../nbs/library/lab/job_normalize.ipynb #f4aa0ca3
 def add_normalize(command: AddCommand) -> None:
     job = command("normalize", _normalize, "file names in a graph of classes, entities and aliases")
     job.add_argument("names", nargs="?", metavar="NAMES", help="a table of names")
     job.add_argument("--graph", required=True, metavar="FILE", help="the graph's file, which is made if need be")
     job.add_argument("-o", "--output", help="your table with the results added (.csv, .xlsx)")
     job.add_argument("--column", help="the column of names (default: name, or the only one)")
+    job.add_argument(
+        "--no-header", dest="header", action="store_const", const=False, help="the first row is a name too"
+    )
     job.add_argument("--sheet", help="the sheet, in a workbook")
     job.add_argument("--description-column", metavar="COLUMN", help="default: description, if there is one")
     job.add_argument("--descriptions", metavar="FILE", help="a table of name and description")
@@ -124,4 +154,5 @@ def add_normalize(command: AddCommand) -> None:
     job.add_argument("--dry-run", action="store_true", help="leave the graph as it is")
     job.add_argument("--encoder", default="minilm", help="minilm (the default), none, or a Hugging Face model")
     job.add_argument("--threshold", type=float, help="the score from which a name is an alias")
-    add_encoding(job)
+    add_encoding(job, "NAMES")
+    add_force(job)

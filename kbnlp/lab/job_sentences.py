@@ -5,20 +5,20 @@
 # %% auto #0
 __all__ = ['add_summarize', 'add_outliers']
 
-# %% ../../nbs/library/lab/job_sentences.ipynb #5aa0584a
+# %% ../../nbs/library/lab/job_sentences.ipynb #64f479cd
 import argparse
 import textwrap
 from pathlib import Path
 
-from ..io import write_table, write_text
-from .job_options import TABLE_OUTPUTS, AddCommand, add_encoding, check_output
+from ..io import ModelOutput, Output, check_output, parse_encodings, write_table, write_text
+from .job_options import TABLE_OUTPUTS, AddCommand, add_encoding, add_force
 
-# %% ../../nbs/library/lab/job_sentences.ipynb #6a1f33b0
+# %% ../../nbs/library/lab/job_sentences.ipynb #8e1fbb64
 def _summarize(args: argparse.Namespace) -> None:
     from kbnlp.corpus import read_document
     from kbnlp.sentences import keywords, summarize
 
-    text = read_document(args.file, args.encoding)
+    text = read_document(args.file, parse_encodings(args.encoding, args.file))
     print(*summarize(text, args.ratio, args.count, args.method), sep="\n")
     if args.keywords:
         print("\nKeywords:", ", ".join(keywords(text, args.keywords)))
@@ -26,34 +26,36 @@ def _summarize(args: argparse.Namespace) -> None:
 
 def add_summarize(command: AddCommand) -> None:
     job = command("summarize", _summarize, "print the sentences that best sum up a text")
-    job.add_argument("file", metavar="FILE", help="a text or Word file")
+    job.add_argument("file", metavar="FILE", help="a text, Word, PDF, Markdown, HTML or JATS file")
     job.add_argument("-n", "--count", type=int, help="how many sentences")
     job.add_argument("--ratio", type=float, default=0.05, help="or what share of them (default: 0.05)")
     job.add_argument("--method", default="blend", help="blend (the default), lead, frequency or lexrank")
     job.add_argument("--keywords", type=int, nargs="?", const=10, metavar="N", help="print keywords too")
-    add_encoding(job)
+    add_encoding(job, "FILE")
 
-# %% ../../nbs/library/lab/job_sentences.ipynb #063d06ed
+# %% ../../nbs/library/lab/job_sentences.ipynb #c56f0b9b
 def _outliers(args: argparse.Namespace) -> None:
     from kbnlp.corpus import read_corpus, read_document
     from kbnlp.sentences import OutlierFinder, highlighted_page
 
     check_output(args.output, [".html", *TABLE_OUTPUTS], args.draft, args.corpus)
-    draft = read_document(args.draft, args.encoding)
+    output = args.output and Output(args.output, args.force)
+    saved = args.save and ModelOutput(args.save, "outlier finder", args.force)
+    draft = read_document(args.draft, encodings := parse_encodings(args.encoding, args.draft))
     if args.model:
         finder = OutlierFinder.load(args.model)
     else:
         corpus = read_corpus(
-            args.corpus, args.text, category=args.category_column, encoding=args.encoding, sheet=args.sheet
+            args.corpus, args.text, category=args.category_column, encoding=encodings, sheet=args.sheet
         )
         finder = OutlierFinder(args.method).fit(corpus)
-    if args.save:
-        finder.save(args.save)
+    if saved:
+        saved.write(finder.save)
     table = finder.score(draft, args.category)
-    if args.output and args.output.lower().endswith(".html"):
-        write_text(args.output, highlighted_page(draft, table, Path(args.draft).name))
-    elif args.output:
-        write_table(table, args.output)
+    if output and args.output.lower().endswith(".html"):
+        output.write(lambda path: write_text(path, highlighted_page(draft, table, Path(args.draft).name)))
+    elif output:
+        output.write(lambda path: write_table(table, path))
     else:
         shown = table.assign(
             sentence=[textwrap.shorten(sentence, 56, placeholder=" ...") for sentence in table["sentence"]]
@@ -68,10 +70,10 @@ def _outliers(args: argparse.Namespace) -> None:
     small = "" if finder.thresholds else " The corpus is too small to say how high a score must be."
     print(f"{(table['flag'] != '').sum()} of {len(table)} sentences are flagged.{category}{small}")
 
-# %% ../../nbs/library/lab/job_sentences.ipynb #99165d0a
+# %% ../../nbs/library/lab/job_sentences.ipynb #c91ce1b5
 def add_outliers(command: AddCommand) -> None:
     job = command("outliers", _outliers, "find the sentences of a draft that don't belong")
-    job.add_argument("draft", metavar="DRAFT", help="a text or Word file")
+    job.add_argument("draft", metavar="DRAFT", help="a text, Word, PDF, Markdown, HTML or JATS file")
     known = job.add_mutually_exclusive_group(required=True)
     known.add_argument("--corpus", help="the documents to compare it with")
     known.add_argument("--model", metavar="DIR", help="or a finder that --save saved")
@@ -84,4 +86,5 @@ def add_outliers(command: AddCommand) -> None:
     )
     job.add_argument("--save", metavar="DIR", help="save the fitted finder")
     job.add_argument("-o", "--output", help="a highlighted page (.html), or a table (.csv, .xlsx)")
-    add_encoding(job)
+    add_encoding(job, "DRAFT")
+    add_force(job)

@@ -5,30 +5,32 @@
 # %% auto #0
 __all__ = ['add_tag']
 
-# %% ../../nbs/library/lab/job_tag.ipynb #5aa0584a
+# %% ../../nbs/library/lab/job_tag.ipynb #55775d17
 import argparse
 import json
 import sys
+from functools import partial
 
-from .job_options import TABLE_OUTPUTS, AddCommand, add_encoding, check_output
+from ..io import Output, check_output, parse_encodings
+from .job_options import TABLE_OUTPUTS, AddCommand, add_encoding, add_force
 
-# %% ../../nbs/library/lab/job_tag.ipynb #d274112b
+# %% ../../nbs/library/lab/job_tag.ipynb #812e797a
 def _tag(args: argparse.Namespace) -> None:
     from kbnlp.corpus import Corpus, read_corpus
     from kbnlp.entities import tag_documents, write_tagged
     from kbnlp.entities.recognizers import load_pipeline
 
     check_output(args.output, [*TABLE_OUTPUTS, ".html"], *args.texts)
+    output, encodings = args.output and Output(args.output, args.force), parse_encodings(args.encoding, *args.texts)
     corpora = [
-        read_corpus(source, args.text, unit=args.unit, encoding=args.encoding, sheet=args.sheet)
-        for source in args.texts
+        read_corpus(source, args.text, unit=args.unit, encoding=encodings, sheet=args.sheet) for source in args.texts
     ]
     for source, corpus in zip(args.texts, corpora, strict=True):
         if not any(document.text.strip() for document in corpus):
             raise ValueError(f"{source} is empty.")
     records = tag_documents(load_pipeline(args.model), Corpus([part for corpus in corpora for part in corpus.parts]))
-    if args.output:
-        write_tagged(records, args.output)
+    if output:
+        output.write(partial(write_tagged, records))
     else:
         sys.stdout.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
@@ -43,4 +45,5 @@ def add_tag(command: AddCommand) -> None:
         "--unit", default="file", help="whether a text file is one document (file, the default) or one a line (line)"
     )
     job.add_argument("-o", "--output", help=".jsonl, .csv, .xlsx or .html (default: print JSON Lines)")
-    add_encoding(job)
+    add_encoding(job, "each TEXT")
+    add_force(job)

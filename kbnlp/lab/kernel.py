@@ -54,7 +54,7 @@ class _Client(NotebookClient):
             return super().process_message(msg, cell, cell_index)
         return None
 
-# %% ../../nbs/library/lab/kernel.ipynb #032c0bbd
+# %% ../../nbs/library/lab/kernel.ipynb #100fe435
 _running: dict[int, psutil.Process] = {}  # by the thread that waits for each
 
 
@@ -67,7 +67,9 @@ def stop_kernels(thread: int | None = None) -> None:
                     process.kill()
 
 
-def _run_cells(client: _Client) -> None:
+def _run_cells(client: _Client, setup: str) -> None:
+    if setup:
+        client.wait_for_reply(client.kc.execute(setup, silent=True))  # type: ignore[union-attr]
     for index, cell in enumerate(client.nb.cells):
         client.show(f"Cell {index + 1} of {len(client.nb.cells)}")
         try:
@@ -79,11 +81,15 @@ def _run_cells(client: _Client) -> None:
         except DeadKernelError:
             raise CellFailed("The kernel died, perhaps for lack of memory.", cell.source) from None
 
-# %% ../../nbs/library/lab/kernel.ipynb #26d4fbdb
+# %% ../../nbs/library/lab/kernel.ipynb #a119f272
 def execute(
-    notebook: NotebookNode, cwd: Path | None = None, environment: Mapping[str, str] | None = None, progress: bool = True
+    notebook: NotebookNode,
+    cwd: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+    progress: bool = True,
+    setup: str = "",
 ) -> None:
-    """Run `notebook` in place. If it fails, it keeps the outputs up to the error."""
+    """Run `notebook` in place, after the code in `setup`. If it fails, it keeps the outputs up to the error."""
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
@@ -105,7 +111,7 @@ def execute(
         try:
             with client.setup_kernel(cwd=cwd, env=variables, cleanup_kc=True):
                 _running[threading.get_ident()] = psutil.Process(manager.provisioner.pid)  # type: ignore[union-attr]
-                _run_cells(client)
+                _run_cells(client, setup)
         finally:
             stop_kernels(threading.get_ident())
             _running.pop(threading.get_ident(), None)

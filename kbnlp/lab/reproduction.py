@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Reproduction', 'moved_figures', 'reproduce_one', 'find_reports', 'reproduce']
 
-# %% ../../nbs/library/lab/reproduction.ipynb #1a884696
+# %% ../../nbs/library/lab/reproduction.ipynb #19a1f149
+import json
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..io import Source, find_data_set, fingerprint
+from .paths import ELSEWHERE
 from .records import Run
 from .runs import RunFailed, run
 from .sweeps import sweep
@@ -36,7 +38,7 @@ def moved_figures(before: Run, after: Run) -> list[str]:
             lines.append(f"{name} was {old}, and is {new} (tolerance {tolerance})")
     return lines
 
-# %% ../../nbs/library/lab/reproduction.ipynb #7141cbb1
+# %% ../../nbs/library/lab/reproduction.ipynb #c502c1d9
 def _current_hash(source: str) -> str | None:
     data_set = find_data_set(source)
     try:
@@ -48,6 +50,11 @@ def _current_hash(source: str) -> str | None:
 def reproduce_one(report: Run) -> Reproduction:
     """Rerun one run or sweep, and compare."""
     record = report.record
+    given = json.dumps([record["experiment"], record["parameters"], record.get("grid")], ensure_ascii=False)
+    if outside := dict.fromkeys(re.findall(rf'"{re.escape(ELSEWHERE)}([^"]*)"', given)):
+        return Reproduction(
+            report.folder, "absent", tuple(f"needs {name}, from outside the project" for name in outside)
+        )
     hashes = {source: _current_hash(source) for source in record["inputs"]}
     if absent := [source for source, value in hashes.items() if value is None]:
         hints = (f"needs {name}" + f" (kbnlp data {name} fetches it)" * bool(find_data_set(name)) for name in absent)

@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['MAX_RUNS', 'sweep']
 
-# %% ../../nbs/library/lab/sweeps.ipynb #ce1fc075
+# %% ../../nbs/library/lab/sweeps.ipynb #4149e349
 import math
-import re
 import time
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -16,11 +15,14 @@ from pathlib import Path
 from typing import Any
 
 from ..display import plain
-from ..io import Source, atomic_folder, check_range, fingerprint, write_json
+from ..io import Source, check_range, fingerprint, write_json
 from .cluster import run_all
 from .experiments import Experiment, find_experiment
-from .records import Run, choose_folder, code_hash, digest, holds, make_label, portable, versions
-from .runs import Plan, without_folders, write_report
+from .folders import check_folder, choose_folder, holds, keep_from_git, make_label, run_folder
+from .paths import portable, shown_names, without_folders
+from .reads import state_of
+from .records import Run, code_hash, digest, versions
+from .runs import Plan, execute_into, write_report
 
 MAX_RUNS = 10_000
 
@@ -45,7 +47,7 @@ def _axes(experiment: Experiment, grid: Mapping[str, Any], seeds: int) -> dict[s
         raise ValueError(f"The grid has {size:,} runs. A sweep needs from 1 to {MAX_RUNS:,}.")
     return axes
 
-# %% ../../nbs/library/lab/sweeps.ipynb #499a829d
+# %% ../../nbs/library/lab/sweeps.ipynb #3b0ef2bf
 def _report_notebook(title: str) -> Any:
     from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
@@ -65,28 +67,19 @@ def _report_notebook(title: str) -> Any:
     )
 
 
-def _summary(plans: list[Plan], outcomes: list[Run | str], axes: dict[str, list[Any]]) -> dict[str, Any]:
+def _summary(points: list[dict[str, Any]], outcomes: list[Run | str], varied: list[str]) -> dict[str, Any]:
     """What the report needs, with no absolute path in it."""
-    experiment, runs = plans[0].experiment, []
-    shown = {source: without_folders(source) for plan in plans for source in plan.inputs}
-    if len(set(shown.values())) < len(shown):  # Two inputs have one name.
-        shown = {source: f"{name} ({place})" for place, (source, name) in enumerate(shown.items(), 1)}
-    for plan, outcome in zip(plans, outcomes, strict=True):
-        values = experiment.with_inputs({name: plan.values[name] for name in axes}, shown.__getitem__)
-        result = (
-            {"metrics": outcome.metrics} if isinstance(outcome, Run) else {"failure": _ABSOLUTE.sub(".../", outcome)}
-        )
-        runs.append({"parameters": values, **result})
-    return {"varied": [name for name, values in axes.items() if len(values) > 1 and name != "seed"], "runs": runs}
+    runs = [
+        {"parameters": point, **({"metrics": outcome.metrics} if isinstance(outcome, Run) else {"failure": outcome})}
+        for point, outcome in zip(points, outcomes, strict=True)
+    ]
+    return without_folders({"varied": [name for name in varied if name != "seed"], "runs": runs})
 
-
-_ABSOLUTE = re.compile(r"(?<![\w./:])(?:[A-Za-z]:)?[/\\](?:[^/\\:'\"\n]+[/\\])+")
-
-# %% ../../nbs/library/lab/sweeps.ipynb #e1e0b5ef
-def _figures(plans: list[Plan], outcomes: list[Run | str], axes: dict[str, list[Any]]) -> dict[str, Any]:
+# %% ../../nbs/library/lab/sweeps.ipynb #d0c28757
+def _figures(points: list[dict[str, Any]], outcomes: list[Run | str], varied: list[str]) -> dict[str, Any]:
     figures: dict[str, Any] = {"metrics": {}, "tolerances": {}, "timings": {}, "failures": {}}
-    for plan, outcome in zip(plans, outcomes, strict=True):
-        point = ", ".join(f"{name}={plan.values[name]}" for name in sorted(axes) if len(axes[name]) > 1)
+    for values, outcome in zip(points, outcomes, strict=True):
+        point = ", ".join(f"{name}={values[name]}" for name in sorted(varied))
         if isinstance(outcome, str):
             figures["failures"][point] = outcome
             continue
@@ -94,7 +87,28 @@ def _figures(plans: list[Plan], outcomes: list[Run | str], axes: dict[str, list[
             figures[section] |= {f"{point}: {name}": value for name, value in outcome.record[section].items()}
     return figures
 
-# %% ../../nbs/library/lab/sweeps.ipynb #a301aec2
+# %% ../../nbs/library/lab/sweeps.ipynb #f45b6ec2
+def _outcomes(plans: list[Plan], output: Source | None, force: bool, **cluster: Any) -> list[Run | str]:
+    """Each plan's run, earlier or new, or the cause of its failure."""
+    experiment, parent = plans[0].experiment, None if output is None else Path(output).expanduser() / "runs"
+    code, state = code_hash(experiment), cache(state_of)
+    places = {choose_folder(experiment.name, p.label, p.identity, parent and parent / p.label, False): p for p in plans}
+    done: dict[Path, Run | str] = {}
+    for place, plan in places.items():
+        run = holds(place, plan.identity)
+        read = run and run.record["code"] == code and run.report.exists() and run.record.get("read")
+        if run and isinstance(read, dict) and all(state(Path(name)) == was for name, was in read.items()):
+            done[place] = run
+        else:
+            check_folder(place, force)
+    if missing := {place: plan for place, plan in places.items() if place not in done}:
+        done |= run_all(missing, force=force, **cluster)
+    if all(isinstance(outcome, str) for outcome in done.values()):
+        first = next(iter(places))
+        raise RuntimeError(f"Every run failed. The first, in {first}: {done[first]}")
+    return [done[place] for place in places]
+
+# %% ../../nbs/library/lab/sweeps.ipynb #f8bccf24
 def sweep(
     experiment: Source,
     grid: Mapping[str, Any] | None = None,
@@ -104,6 +118,7 @@ def sweep(
     workers: int | None = None,
     output: Source | None = None,
     publish: bool = False,
+    force: bool = False,
     **more: Any,
 ) -> Run:
     """Run every combination of the values in `grid`, with `seeds` seeds each, and write one report.
@@ -115,32 +130,30 @@ def sweep(
     axes = _axes(found, {**(grid or {}), **more}, seeds)
     plans = [Plan.make(found, dict(zip(axes, point, strict=True)), hash_of) for point in product(*axes.values())]
     inputs = {source: value for plan in plans for source, value in plan.inputs.items()}
-    identity, code = digest(sorted(plan.identity for plan in plans)), code_hash(found)
-    varied_first = sorted(axes.items(), key=lambda axis: len(axis[1]) == 1)
-    label = "sweep-" + make_label({name: values for name, values in varied_first if name != "seed"}, identity)
-    folder = choose_folder(found.name, label, identity, output, publish)
+    identity, shown = digest(sorted(plan.identity for plan in plans)), shown_names(inputs)
+    points = [{name: plan.values[name] for name in axes} for plan in plans]
+    shown_points = [found.with_inputs(point, shown.__getitem__) for point in points]
+    varied = [name for name, values in axes.items() if len(values) > 1]
+    named = {
+        name: [found.with_inputs({name: each}, shown.__getitem__)[name] for each in axes[name]]
+        for name in [*varied, *axes]
+        if name != "seed"
+    }
+    folder = choose_folder(
+        found.name, f"sweep-{make_label(without_folders(named), identity)}", identity, output, publish
+    )
+    fixed = {name: value for name, value in plans[0].values.items() if name not in axes}
+    record: dict[str, Any] = plans[0].describe()
+    record |= {"identity": identity, "parameters": fixed, "grid": axes, "inputs": inputs}
 
-    with atomic_folder(folder) as draft:
-        parent = None if output is None else Path(output).expanduser() / "runs"
-        places = {choose_folder(found.name, p.label, p.identity, parent and parent / p.label, False): p for p in plans}
-        earlier = {place: holds(place, plan.identity) for place, plan in places.items()}
-        done: dict[Path, Run | str] = {
-            place: run for place, run in earlier.items() if run and run.record["code"] == code and run.report.exists()
-        }
-        if missing := {place: plan for place, plan in places.items() if place not in done}:
-            done |= run_all(missing, scheduler, workers)
-        outcomes = [done[place] for place in places]
-        if all(isinstance(outcome, str) for outcome in outcomes):
-            first = next(iter(places))
-            raise RuntimeError(f"Every run failed. The first, in {first}: {outcomes[0]}")
-        summary = _summary(plans, outcomes, axes)
-        write_json(draft / "out" / "runs.json", summary)
+    with run_folder(folder, record, force) as draft:
+        if publish:  # Its runs are not published, and name their inputs in full.
+            keep_from_git(Path("runs", found.name))
+        outcomes = _outcomes(plans, output, force, scheduler=scheduler, workers=workers)
+        write_json(draft / "out" / "runs.json", summary := _summary(shown_points, outcomes, varied))
         title = f"{found.name}, swept over {' and '.join(summary['varied']) or 'seeds'}"
-        write_report(_report_notebook(title), title, draft, folder)
-        fixed = {name: value for name, value in plans[0].values.items() if name not in axes}
-        record = plans[0].describe()
-        record |= {"identity": identity, "parameters": fixed, "grid": axes, "inputs": inputs}
-        record |= {**_figures(plans, outcomes, axes), "versions": versions()}
+        execute_into(notebook := _report_notebook(title), draft, folder, publish)
+        record |= {**_figures(shown_points if publish else points, outcomes, varied), "versions": versions()}
+        write_report(notebook, title, record, draft, publish)
         record["timings"]["whole sweep, seconds"] = round(time.perf_counter() - started, 1)
-        write_json(draft / "run.json", record)
     return Run(folder, record)

@@ -6,9 +6,9 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Entries', 'review_table', 'read_sheet', 'holds_corrections', 'apply_review']
+__all__ = ['Entries', 'review_table', 'read_sheet', 'apply_review']
 
-# %% ../../nbs/library/morphology/review.ipynb #3d1b47ba
+# %% ../../nbs/library/morphology/review.ipynb #4a2cd855
 import json
 import re
 from collections import defaultdict
@@ -16,15 +16,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ..io import InputFile, Source, Table, find_file
+from ..io import Encoding, InputFile, Source, Table, find_file
+from ..io.answers import RECORD_COLUMN
 from .interlinear import Analysis, Detail, Morph, Sentence, Word, bare, is_punctuation
 from .notation import as_cell, gloss_line, morph_line, parse_analysis, with_kinds
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_RECORD, _FORMAT = "kbnlp (leave as it is)", 1
-_COLUMNS = [*"word morphs gloss ok confidence alternatives context translation text sentence place".split(), _RECORD]
+_FORMAT = 1
+_COLUMNS = [
+    *"word morphs gloss ok confidence alternatives context translation text sentence place".split(),
+    RECORD_COLUMN,
+]
 _YES, _NO = "ok x y yes true v ✓ ✔ + *".split(), "no n false - ? 0".split()
 
 # %% ../../nbs/library/morphology/review.ipynb #9a3e064c
@@ -65,7 +69,7 @@ def _record(sentence: Sentence, number: int, place: int, spare: Analysis) -> str
     }
     return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
 
-# %% ../../nbs/library/morphology/review.ipynb #5a8eabe4
+# %% ../../nbs/library/morphology/review.ipynb #2fbc1c72
 def _cells(sentence: Sentence, number: int, place: int) -> dict[str, Any]:
     word, texts = sentence.words[place], [each.text for each in sentence.words]
     morphs, gloss = _lines(word.morphs, word)
@@ -96,7 +100,7 @@ def review_table(sentences: Sequence[Sentence]) -> pd.DataFrame:
         for place, word in enumerate(sentence.words):
             record = _record(sentence, number, place, spare[len(rows) :: count][:100])
             order = is_punctuation(word.text), bool(word.morphs) and not word.has_guess, word.confidence or 0
-            rows.append((order, _cells(sentence, number, place) | {_RECORD: record}))
+            rows.append((order, _cells(sentence, number, place) | {RECORD_COLUMN: record}))
     rows.sort(key=lambda row: row[0])
     return pd.DataFrame([cells for _, cells in rows], columns=_COLUMNS).astype({"confidence": float})
 
@@ -144,14 +148,14 @@ def _corrected(word: Word, cells: Mapping[str, str], entries: Entries) -> Word:
     analysis = tuple(replace(morph, guessed=doubted) for morph in analysis)
     return Word(word.text, analysis, "" if outdated else word.gloss, word.pos, doubted, id=word.id)
 
-# %% ../../nbs/library/morphology/review.ipynb #7c987c4e
+# %% ../../nbs/library/morphology/review.ipynb #38522d9a
 class _Row:
     """A row of a sheet: where its word belongs, the word as it was written out, and the cells."""
 
     def __init__(self, file: InputFile, line: int, cells: dict[str, str]):
         self.where, self.cells = f"{file}, row {line}", cells
         try:
-            record = json.loads(cells[_RECORD])
+            record = json.loads(cells[RECORD_COLUMN])
             text, gloss, pos, guessed, confidence, mismatch, name = record["word"]
             morphs, *others = map(_unpack, record["analyses"])
             self.lexicon = _unpack(record["lexicon"])
@@ -172,13 +176,13 @@ class _Row:
                 "are, and sort whole rows only."
             )
 
-# %% ../../nbs/library/morphology/review.ipynb #ab5e3410
-def _reviewed(file: InputFile, encoding: str | None, known: Iterable[Sentence] = ()) -> Iterator[tuple[_Row, Word]]:
+# %% ../../nbs/library/morphology/review.ipynb #e39260e6
+def _reviewed(file: InputFile, encoding: Encoding, known: Iterable[Sentence] = ()) -> Iterator[tuple[_Row, Word]]:
     """Each row, and its word as reviewed. Every faulty row is named at once."""
-    table = Table(file, ["morphs", "gloss", "ok", _RECORD], encoding)
+    table = Table(file, ["morphs", "gloss", "ok", RECORD_COLUMN], encoding)
     places = {
         name: table.place(name)
-        for name in ("word", "morphs", "gloss", "ok", "translation", "text", _RECORD)
+        for name in ("word", "morphs", "gloss", "ok", "translation", "text", RECORD_COLUMN)
         if table.has(name)
     }
     rows = [_Row(file, line, {name: cells[place] for name, place in places.items()}) for line, cells in table]
@@ -198,8 +202,8 @@ def _reviewed(file: InputFile, encoding: str | None, known: Iterable[Sentence] =
     if faults:
         raise ValueError("\n".join(faults))
 
-# %% ../../nbs/library/morphology/review.ipynb #bcad362c
-def read_sheet(file: InputFile, encoding: str | None = None) -> list[Sentence]:
+# %% ../../nbs/library/morphology/review.ipynb #e32c3ba2
+def read_sheet(file: InputFile, encoding: Encoding = None) -> list[Sentence]:
     """The sentences in a review sheet, as far as its rows go."""
     found = defaultdict[int, dict[int, tuple[_Row, Word]]](dict)
     for row, word in _reviewed(file, encoding):
@@ -223,22 +227,9 @@ def read_sheet(file: InputFile, encoding: str | None = None) -> list[Sentence]:
         )
     return sentences
 
-
-def holds_corrections(path: Source) -> bool:
-    """Whether there is a review sheet here that someone has worked on."""
-    rows = 0
-    try:
-        for row, word in _reviewed(find_file(path), None):
-            rows += 1
-            if word is not row.word:
-                return True
-    except (OSError, ValueError):  # A sheet with a faulty row has been worked on.
-        return rows > 0
-    return False
-
-# %% ../../nbs/library/morphology/review.ipynb #502f837b
+# %% ../../nbs/library/morphology/review.ipynb #f36c55e6
 def apply_review(
-    sentences: Sequence[Sentence], sheet: Source, known: Iterable[Sentence] = (), encoding: str | None = None
+    sentences: Sequence[Sentence], sheet: Source, known: Iterable[Sentence] = (), encoding: Encoding = None
 ) -> list[Sentence]:
     """The sentences that a sheet was made from, with its analyses. A guess never replaces a person's work."""
     words = [list(sentence.words) for sentence in sentences]

@@ -45,7 +45,7 @@ def _deepest_believed(paths: Sequence[str], chances: np.ndarray) -> list[str]:
     preference = np.where(beliefs >= 0.45 + 0.5 / len(paths), beliefs + depths, 0)
     return [nodes[row.argmax()] if row.any() else UNKNOWN for row in preference]
 
-# %% ../../nbs/library/names/classes.ipynb #a80be7ef
+# %% ../../nbs/library/names/classes.ipynb #95c1934e
 class Classifier:
     """Learns class paths from example texts."""
 
@@ -66,6 +66,7 @@ class Classifier:
         )
 
     def fit(self, texts: Sequence[str], classes: Sequence[str]) -> "Classifier":
+        self._model = None
         if len(set(classes)) < 2:
             return self
         from sklearn.neural_network import MLPClassifier  # It takes longer to import than a small batch does to match.

@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['MINILM', 'MAX_TOKENS', 'Encoder', 'MiniLM', 'Transformer', 'make_encoder', 'embed']
 
-# %% ../../nbs/library/names/encoders.ipynb #9a0dbab8
+# %% ../../nbs/library/names/encoders.ipynb #7092f4a2
 import hashlib
-import os
 import sqlite3
 import warnings
 from collections.abc import Sequence
@@ -20,7 +19,7 @@ import numpy as np
 
 from ..display import tracked
 from ..io import check_range
-from ..io.catalogue import user_cache
+from ..io.cache import user_cache
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 128
@@ -119,17 +118,10 @@ def make_encoder(encoder: Encoder | str | None, layer: int = -1) -> Encoder | No
         return MiniLM()
     return Transformer(encoder, layer)
 
-# %% ../../nbs/library/names/encoders.ipynb #6ea16303
-def _open_cache() -> sqlite3.Connection:
-    folder = Path(os.environ.get("KBNLP_CACHE") or user_cache())
-    folder.mkdir(parents=True, exist_ok=True)
-    return sqlite3.connect(folder / "embeddings.sqlite", timeout=600)
-
-
-def embed(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
-    """A unit vector for each text."""
+# %% ../../nbs/library/names/encoders.ipynb #f87cf96c
+def _embed(encoder: Encoder, texts: Sequence[str], path: Path | str) -> np.ndarray:
     keys = {text: hashlib.blake2b(f"{encoder.name}\0{text}".encode(), digest_size=16).digest() for text in texts}
-    with closing(_open_cache()) as cache:
+    with closing(sqlite3.connect(path, timeout=600)) as cache:
         cache.executescript(
             "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; CREATE TABLE IF NOT EXISTS vectors (key BLOB "
             "PRIMARY KEY, vector BLOB)"
@@ -151,3 +143,16 @@ def embed(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
     return np.frombuffer(b"".join(rows[text][0] for text in texts), np.float32).reshape(
         len(texts), -1 if len(texts) else 0
     )
+
+
+def embed(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
+    """A unit vector for each text."""
+    path = user_cache() / "embeddings.sqlite"
+    try:
+        return _embed(encoder, texts, path)
+    except sqlite3.OperationalError:  # The disk is full, or the file is read-only.
+        return _embed(encoder, texts, ":memory:")
+    except sqlite3.DatabaseError:
+        for file in path.parent.glob(f"{path.name}*"):
+            file.unlink(missing_ok=True)
+        return _embed(encoder, texts, path)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ENTITY', 'CLASS', 'EXPORTS', 'export_entities', 'Entry', 'read_entities', 'PortableGraph']
 
-# %% ../../nbs/library/names/exchange.ipynb #9f690f62
+# %% ../../nbs/library/names/exchange.ipynb #2ea8fd4a
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,10 +14,21 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from ..io import Source, atomic_file, check_choice, find_file, read_table, read_text, write_table, write_text
+from kbnlp.io import (
+    Encoding,
+    Source,
+    atomic_file,
+    check_choice,
+    find_file,
+    read_table,
+    read_text,
+    write_table,
+    write_text,
+)
 from .browsing import graph_page
 from .drawing import draw_tree
 from .editing import EditableGraph, add_entity, class_path, create_entity, lineage, make_id, tidy
+from .forms import LEGAL_FORMS, form_of
 from .mentions import MentionedGraph
 
 ENTITY, CLASS = "urn:kbnlp:entity:", "urn:kbnlp:class:"
@@ -54,7 +65,7 @@ def _write_skos(entities: pd.DataFrame, path: Path) -> None:
             graph.add((URIRef(uri), *fact))
     path.write_bytes(graph.serialize(format="turtle", encoding="utf-8"))
 
-# %% ../../nbs/library/names/exchange.ipynb #d0e65ae7
+# %% ../../nbs/library/names/exchange.ipynb #ff848a1b
 def _write_graphml(entities: pd.DataFrame, path: Path) -> None:
     import networkx
 
@@ -68,6 +79,10 @@ def _write_graphml(entities: pd.DataFrame, path: Path) -> None:
     networkx.write_graphml(graph, path)
 
 
+def _one_cell(texts: list[str]) -> str:
+    return "\n".join('"{}"'.format(text.replace('"', '""')) if re.search(r'[;|]|^"', text) else text for text in texts)
+
+
 def export_entities(entities: pd.DataFrame, path: Source) -> None:
     """Write a graph's `entities()` in the format that the suffix names."""
     suffix = Path(path).suffix.lower()
@@ -77,7 +92,7 @@ def export_entities(entities: pd.DataFrame, path: Source) -> None:
         with atomic_file(path) as draft:
             writers[suffix](entities, draft)
     else:
-        joined = {name: entities[name].map("\n".join) for name in ("aliases", "related") if name in entities}
+        joined = {name: entities[name].map(_one_cell) for name in ("aliases", "related") if name in entities}
         write_table(entities.assign(**joined), path)
 
 # %% ../../nbs/library/names/exchange.ipynb #293a72f1
@@ -106,7 +121,7 @@ def _ancestors(graph: Any, concept: Any) -> list[Any]:
 def _english_first(label: Any) -> tuple[bool, str]:
     return getattr(label, "language", None) not in (None, "en"), str(label)
 
-# %% ../../nbs/library/names/exchange.ipynb #0d76f592
+# %% ../../nbs/library/names/exchange.ipynb #e0c60ee8
 def _read_skos(source: Source) -> Iterator[Entry]:
     from rdflib import SKOS, Graph
 
@@ -127,15 +142,34 @@ def _read_skos(source: Source) -> Iterator[Entry]:
         aliases = others + labels(concept, SKOS.altLabel)
         yield Entry(str(concept).removeprefix(ENTITY), name, path, description, aliases)
 
+# %% ../../nbs/library/names/exchange.ipynb #16feb3fe
+_ALIAS = re.compile(r'\s*(?:"((?:[^"\n]|"")+)"\s*(?=[;|\n]|$)|([^;|\n]+))')
+_OPTIONAL = [("id",), ("class", "type", "category"), ("description", "definition"), ("aliases", "alias", "synonyms")]
 
-def _read_rows(source: Source, encoding: str | None) -> Iterator[Entry]:
-    table = read_table(source, ["name"], optional=["id", "class", "description", "aliases"], encoding=encoding)
-    for row in table.to_dict("records"):
+
+def _could_be_a_list(alias: str, name: str) -> bool:
+    """Whether the commas in an alias might part several. Those in "Apple, Inc." and "Smith, John" don't."""
+    _, *rest = re.split(r",(?!\d)", alias)
+    known = {*form_of(name).words, *LEGAL_FORMS}
+    explained = all(word in known or len(word) == 1 for part in rest for word in form_of(part).words)
+    return bool(rest) and "," not in name and not explained
+
+
+def _aliases(row: dict[Any, Any], where: str) -> list[str]:
+    cell = row.get("aliases", "")
+    if not (row.get("id") or re.search(r'[;|"\n]', cell)) and _could_be_a_list(cell, row["name"]):
+        raise ValueError(f"{where}: is {cell!r} one alias or several? Put a semicolon after each alias.")
+    return [quoted.replace('""', '"') or plain for quoted, plain in _ALIAS.findall(cell)]
+
+
+def _read_rows(source: Source, encoding: Encoding) -> Iterator[Entry]:
+    table = read_table(source, ["name"], optional=_OPTIONAL, encoding=encoding)
+    for line, row in zip(table.index, table.to_dict("records"), strict=True):
         path, description = class_path(row.get("class")), tidy(row.get("description"))
-        yield Entry(row.get("id", ""), tidy(row["name"]), path, description, row.get("aliases", "").split("\n"))
+        yield Entry(row.get("id", ""), tidy(row["name"]), path, description, _aliases(row, f"{source}, line {line}"))
 
 
-def read_entities(source: Source, encoding: str | None = None) -> list[Entry]:
+def read_entities(source: Source, encoding: Encoding = None) -> list[Entry]:
     """The entities in a SKOS file, or in a table of names and perhaps id, class, description and aliases."""
     entries = _read_skos(source) if find_file(source).suffix == ".ttl" else _read_rows(source, encoding)
     named = [entry for entry in entries if entry.name]
@@ -168,7 +202,7 @@ def _import_entry(graph: EditableGraph, entry: Entry, claimed: set[str]) -> str:
         store.run("UPDATE entities SET description = ? WHERE id = ?", description, id)
     return id
 
-# %% ../../nbs/library/names/exchange.ipynb #cd4b69f5
+# %% ../../nbs/library/names/exchange.ipynb #dfc36fa6
 class PortableGraph(MentionedGraph):
     """The part of `EntityGraph` that goes to and from other formats."""
 
@@ -178,7 +212,7 @@ class PortableGraph(MentionedGraph):
             return write_text(path, graph_page(self))
         export_entities(self.profiles() if self.store.has_mentions else self.entities(), path)
 
-    def import_from(self, source: Source, encoding: str | None = None) -> None:
+    def import_from(self, source: Source, encoding: Encoding = None) -> None:
         """Add the entities of a table or a SKOS file, with their ids and aliases."""
         claimed: set[str] = set()
         with self.store.batch("import"):

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['AMONG_NEW', 'REVIEW_AMONG_NEW', 'EntityGraph']
 
-# %% ../../nbs/library/names/graph.ipynb #ed08d5c0
+# %% ../../nbs/library/names/graph.ipynb #7fff1153
 from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
-from ..io import Source
+from ..io import Encoding, Source
 from .classes import UNKNOWN
 from .editing import attach_name, class_path, create_entity, tidy_columns
 from .forms import form_of
@@ -93,7 +93,7 @@ def _apply_verdicts(graph: MatchingGraph, verdicts: dict[str, str | None]) -> No
         if entity is not None:
             confirm_alias(graph, name, entity)
 
-# %% ../../nbs/library/names/graph.ipynb #39809f30
+# %% ../../nbs/library/names/graph.ipynb #864777c0
 class EntityGraph(MatchingGraph):
     """Entities with their classes and aliases, in a file or in memory.
 
@@ -137,7 +137,7 @@ class EntityGraph(MatchingGraph):
         return pd.read_sql(query, self.store.db)
 
     def apply_verdicts(
-        self, verdicts: Source | pd.DataFrame, column: str | None = None, encoding: str | None = None
+        self, verdicts: Source | pd.DataFrame, column: str | None = None, encoding: Encoding = None
     ) -> int:
         """Apply a filled-in review, and give the number of verdicts. If one can't be applied, none is."""
         entities = read_verdicts(verdicts, column, encoding)

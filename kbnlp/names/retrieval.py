@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['BUDGET', 'BY_LETTERS', 'BY_MEANING', 'BY_KEY', 'NameIndex', 'index_names']
 
-# %% ../../nbs/library/names/retrieval.ipynb #9d026ba3
+# %% ../../nbs/library/names/retrieval.ipynb #f821030d
 from collections.abc import Sequence
 
 import numpy as np
 
+from ..io.kernels import kernel
 from .forms import Form, form_of
-from ..vectors.lanes import kernel
 
 BUDGET = 60_000  # entries of the index that one search may read
 BY_LETTERS, BY_MEANING, BY_KEY = 14, 12, 4  # candidates of each kind

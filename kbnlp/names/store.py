@@ -101,7 +101,7 @@ def _prepare(store: "Store") -> None:
         raise ValueError(f"{store.path} was written by a newer kbnlp. Upgrade to open it.")
     store.run("PRAGMA cache_size = -200000")
 
-# %% ../../nbs/library/names/store.ipynb #1c278caf
+# %% ../../nbs/library/names/store.ipynb #a1c14c91
 class Store:
     """A graph's database: a file, which is made if need be, or memory."""
 
@@ -165,6 +165,11 @@ class Store:
         """Take back the last batch, and say what it was."""
         with self.transaction():
             return _undo_last_batch(self.db)
+
+    def save(self, path: Source) -> None:
+        """Write a copy to a new file."""
+        with _plain_errors(path):
+            self.db.execute("VACUUM INTO ?", [str(Path(path).absolute())])
 
     def in_memory(self) -> "Store":
         """A copy to try things on."""

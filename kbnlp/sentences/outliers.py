@@ -8,8 +8,9 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['OUTLIER_METHODS', 'OutlierFinder']
 
-# %% ../../nbs/library/sentences/outliers.ipynb #24f4edad
+# %% ../../nbs/library/sentences/outliers.ipynb #c4384c90
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -106,7 +107,7 @@ def _own_vectors(collection: Collection, seed: int) -> KeyedVectors:
     min_count = 5 if collection.counts.sum() > 50_000 else 1
     return train_vectors(list(collection.sentences), "glove", dim=50, min_count=min_count, seed=seed)
 
-# %% ../../nbs/library/sentences/outliers.ipynb #5a1751d0
+# %% ../../nbs/library/sentences/outliers.ipynb #4be6116b
 class OutlierFinder:
     """Learns what a corpus's sentences are like. The distance methods use `vectors`, or else train GloVe's."""
 
@@ -125,16 +126,13 @@ class OutlierFinder:
         collection = corpus if isinstance(corpus, Collection) else Collection.of(read_corpus(corpus))
         if np.count_nonzero(collection.counts.sum(axis=1)) < 2:
             raise ValueError("The corpus needs at least two sentences with words in them.")
-        if self.method != "likelihood" and self.vectors is None:
-            self.vectors = _own_vectors(collection, self.seed)
-        self._scorer, self.categories = self._fit(collection), collection.category_names
-        self.thresholds = _thresholds(collection, self._fit, self.rate, self.seed)
+        fit: Callable[[Collection], Scorer] = fit_likelihood
+        if self.method != "likelihood":
+            vectors = _own_vectors(collection, self.seed) if self.vectors is None else self.vectors
+            fit = partial(fit_centroids, distance=self.method, vectors=vectors)
+        self._scorer, self.categories = fit(collection), collection.category_names
+        self.thresholds = _thresholds(collection, fit, self.rate, self.seed)
         return self
-
-    def _fit(self, collection: Collection) -> Scorer:
-        if self.method == "likelihood":
-            return fit_likelihood(collection)
-        return fit_centroids(collection, self.method, self.vectors)
 
     @property
     def scorer(self) -> Scorer:

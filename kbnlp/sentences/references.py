@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Summarized', 'read_summarized', 'rouge_scores']
 
-# %% ../../nbs/library/sentences/references.ipynb #a9a5cf94
+# %% ../../nbs/library/sentences/references.ipynb #4553c91c
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -16,14 +16,14 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..display import tracked
-from ..io import InputFile, Source, Table, find_files, read_lines
+from ..io import Encoding, InputFile, Source, Table, find_files, read_lines
 from .splitting import split_sentences
 from .summaries import SUMMARY_METHODS, summarize
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# %% ../../nbs/library/sentences/references.ipynb #2b270cd2
+# %% ../../nbs/library/sentences/references.ipynb #f22ff83a
 class Summarized(NamedTuple):
     """A text's sentences, and the summaries that it is known to have."""
 
@@ -31,7 +31,7 @@ class Summarized(NamedTuple):
     references: list[str]
 
 
-def _from_conllu(file: InputFile, encoding: str | None) -> Summarized:
+def _from_conllu(file: InputFile, encoding: Encoding) -> Summarized:
     """A GUM document. Its other summaries were written by models."""
     text = "".join(line for line in read_lines(file, encoding) if line.startswith("#"))
     return Summarized(
@@ -39,7 +39,7 @@ def _from_conllu(file: InputFile, encoding: str | None) -> Summarized:
     )
 
 
-def _from_table(file: InputFile, text: str, summary: str, encoding: str | None) -> Iterator[Summarized]:
+def _from_table(file: InputFile, text: str, summary: str, encoding: Encoding) -> Iterator[Summarized]:
     """A text and its summaries from each row. SciTLDR's lists arrive with an item on each line."""
     table = Table(file, [column for column in (text, summary) if column], encoding, optional=["text", "summary"])
     scitldr = table.has("source") and table.has("target")
@@ -51,8 +51,8 @@ def _from_table(file: InputFile, text: str, summary: str, encoding: str | None) 
         else:
             yield Summarized(split_sentences(cells[texts]), [cells[summaries]])
 
-# %% ../../nbs/library/sentences/references.ipynb #28f14bf2
-def read_summarized(source: Source, text: str = "", summary: str = "", encoding: str | None = None) -> list[Summarized]:
+# %% ../../nbs/library/sentences/references.ipynb #ea0d9d02
+def read_summarized(source: Source, text: str = "", summary: str = "", encoding: Encoding = None) -> list[Summarized]:
     """Texts with references: GUM's files, or a table whose `text` and `summary` columns hold them.
 
     The columns may also be SciTLDR's `source` and `target`. In JSON Lines, a list is sentences, or several summaries.

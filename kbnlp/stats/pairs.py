@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['smoothing', 'log_unit', 'constant_term', 'scaled_excess', 'small_excess', 'log_pair_sum']
 
-# %% ../../nbs/library/stats/pairs.ipynb #ce63798d
+# %% ../../nbs/library/stats/pairs.ipynb #68452409
 import os
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
-from numba import njit
 from scipy.special import betaincinv
 from threadpoolctl import ThreadpoolController
 
 from ..display import progress_bar
+from ..io.kernels import kernel
 
 # %% ../../nbs/library/stats/pairs.ipynb #6476ab63
 _MAX_EXPONENT = 700  # A little more would overflow.
@@ -65,11 +65,11 @@ def small_excess(white: np.ndarray) -> np.ndarray:
     top = exponents.max(axis=-1, keepdims=True)
     return scaled_excess(white, top[..., 0] + np.log(np.exp(exponents - top).sum(axis=-1)))
 
-# %% ../../nbs/library/stats/pairs.ipynb #52dd86de
+# %% ../../nbs/library/stats/pairs.ipynb #dbd1d4bd
 _LOG2_E, _LN_2 = 1.442695041, 0.693147181
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@partial(kernel, fastmath=True)
 def _sum_of_powers(exponents: np.ndarray, top: np.float32) -> float:
     """The sum of exp(x - top) over float32 values that are at most `top`."""
     f32 = np.float32

@@ -6,10 +6,11 @@
 __all__ = ['SMALL', 'DRAWS', 'TOO_FEW_ROWS', 'whiten', 'Sample', 'as_sample', 'Verdict', 'simulated_null', 'upper_tail',
            'has_too_few_rows']
 
-# %% ../../nbs/library/stats/samples.ipynb #e481488c
+# %% ../../nbs/library/stats/samples.ipynb #f53d3273
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,15 +49,28 @@ def _repeated(rows: np.ndarray) -> np.ndarray:
     repeated[suspects[first_of_each]] = False
     return repeated
 
-# %% ../../nbs/library/stats/samples.ipynb #1038c414
+# %% ../../nbs/library/stats/samples.ipynb #6ce9ce57
+def _as_numbers(x: Any) -> np.ndarray:
+    """A matrix of floats, with NaN for whatever pandas calls missing."""
+    if hasattr(x, "columns") and hasattr(x, "items"):
+        columns = []
+        for name, column in x.items():
+            try:
+                columns.append(column.to_numpy(float, na_value=np.nan))
+            except (ValueError, TypeError):
+                raise ValueError(f"The data must be numbers, and column {name} is not. Leave it out.") from None
+        return np.column_stack(columns) if columns else np.empty(0)
+    try:
+        return np.asarray(x, float, order="C")
+    except (ValueError, TypeError):
+        raise ValueError("The data must be a matrix of numbers. Leave out any column of names.") from None
+
+
 def as_sample(x: ArrayLike | Sample, keep_repeats: bool = False) -> Sample:
     """Check a matrix with a row for each observation."""
     if isinstance(x, Sample):
         return x
-    try:
-        rows = np.asarray(x, float, order="C")
-    except (ValueError, TypeError):
-        raise ValueError("The data must be a matrix of numbers. Leave out any column of names.") from None
+    rows = _as_numbers(x)
     if rows.ndim != 2 or not rows.size:
         raise ValueError(f"The data must have rows and columns, but its shape is {rows.shape}.")
     p = rows.shape[1]

@@ -8,14 +8,14 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['caseless_index', 'solve_analogies']
 
-# %% ../../nbs/library/vectors/analogies.ipynb #9d026ba3
+# %% ../../nbs/library/vectors/analogies.ipynb #760686bb
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..io import check_choice
-from .lanes import kernel
+from ..io.kernels import kernel
 from .method import unit_rows
 
 if TYPE_CHECKING:

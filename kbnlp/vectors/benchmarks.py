@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Benchmark', 'benchmark_name', 'RatedPairs', 'WordPairs', 'Analogies']
 
-# %% ../../nbs/library/vectors/benchmarks.ipynb #d50be66c
+# %% ../../nbs/library/vectors/benchmarks.ipynb #c35442dc
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -18,9 +18,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ..io import InputFile, Source, find_data_set, find_file, read_lines, to_numbers
-from ..io.rows import delimited_rows, workbook_rows
+from ..io import Encoding, InputFile, Source, find_data_set, find_file, read_lines, to_numbers
+from ..io.headers import text_rows
+from ..io.rows import delimited_rows
 from ..io.tables import WORKBOOKS
+from ..io.workbooks import read_workbook
 from .analogies import caseless_index, solve_analogies
 from .method import unit_rows
 
@@ -73,7 +75,7 @@ class RatedPairs(Benchmark):
         with np.errstate(invalid="ignore"):
             return np.vecdot(x, y) / np.sqrt(np.vecdot(x, x) * np.vecdot(y, y))
 
-# %% ../../nbs/library/vectors/benchmarks.ipynb #305a32ab
+# %% ../../nbs/library/vectors/benchmarks.ipynb #4525e29e
 _NUMBER = re.compile(r"[-+−.,]*\d[-+\d.,eE]*")
 _Rows = list[tuple[int, list[str]]]  # each row's line number and cells
 
@@ -87,19 +89,19 @@ def _have_ratings(rows: _Rows) -> list[bool]:
     return [any(map(_NUMBER.fullmatch, cells[2:])) for _, cells in rows]
 
 
-def _best_layout(file: InputFile, encoding: str | None) -> _Rows:
+def _best_layout(file: InputFile, encoding: Encoding) -> _Rows:
     if file.suffix in WORKBOOKS:
-        layouts = [_tidied(rows) for rows in workbook_rows(file).values()]
+        layouts = [_tidied(text_rows(sheet)) for sheet in read_workbook(file).values()]
     else:
         lines = [line.replace('"', "") for line in read_lines(file, encoding)]
         layouts = [_tidied(delimited_rows(lines, separator)) for separator in "\t;,| "]
     return max(layouts, key=lambda rows: sum(_have_ratings(rows)))
 
-# %% ../../nbs/library/vectors/benchmarks.ipynb #a049bfc8
+# %% ../../nbs/library/vectors/benchmarks.ipynb #24d4220a
 _RATING = re.compile(r"(?i)score|rating|sim|mean|human")
 
 
-def _rated_rows(file: InputFile, encoding: str | None) -> Iterator[list[str]]:
+def _rated_rows(file: InputFile, encoding: Encoding) -> Iterator[list[str]]:
     """Two words and a rating from each row."""
     rows = _best_layout(file, encoding)
     flags = _have_ratings(rows)
@@ -116,11 +118,11 @@ def _rated_rows(file: InputFile, encoding: str | None) -> Iterator[list[str]]:
         if len(cells) > column and cells[column].lower() not in ("na", "nan"):
             yield [cells[0].lower(), cells[1].lower(), cells[column]]
 
-# %% ../../nbs/library/vectors/benchmarks.ipynb #e8734fbd
+# %% ../../nbs/library/vectors/benchmarks.ipynb #7fd841b8
 class WordPairs(RatedPairs):
     """A file with two words and a rating on each line. Pairs with no rating are left out."""
 
-    def __init__(self, source: Source | InputFile, encoding: str | None = None, decimal: str | None = None):
+    def __init__(self, source: Source | InputFile, encoding: Encoding = None, decimal: str | None = None):
         file, self.name = find_file(source), benchmark_name(source)
         self.items = pd.DataFrame(_rated_rows(file, encoding), columns=["first", "second", "score"])
         self.items["score"] = to_numbers(self.items["score"], str(file), decimal)

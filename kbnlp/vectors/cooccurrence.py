@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CHUNK', 'count_cooccurrences']
 
-# %% ../../nbs/library/vectors/cooccurrence.ipynb #ed08d5c0
+# %% ../../nbs/library/vectors/cooccurrence.ipynb #b333f8b2
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -17,7 +17,8 @@ from scipy import sparse
 from ..corpus.encoded import BLOCK, END, EncodedCorpus
 from ..display import tracked
 from ..io import check_choice, check_range
-from .lanes import kernel, prefetch_item
+from ..io.kernels import kernel
+from .lanes import prefetch_item
 
 CHUNK = 2**25 // BLOCK  # blocks that are indexed at a time
 

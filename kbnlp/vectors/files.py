@@ -8,8 +8,9 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['save_vectors', 'load_vectors', 'vectors_to_spacy']
 
-# %% ../../nbs/library/vectors/files.ipynb #9f690f62
+# %% ../../nbs/library/vectors/files.ipynb #bee1f4df
 import re
+import warnings
 from collections.abc import Iterator
 from itertools import chain, islice, takewhile
 from pathlib import Path
@@ -18,8 +19,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..display import tracked
-from ..io import InputFile, Source, atomic_file, check_range, find_file, load_model, read_lines, save_model
-from ..io.text import nfc
+from kbnlp.io import (
+    Encoding,
+    InputFile,
+    Source,
+    atomic_file,
+    check_range,
+    find_file,
+    load_model,
+    read_lines,
+    save_model,
+)
+from ..io.text import encoding_of, nfc
 from .method import keyed_vectors
 
 if TYPE_CHECKING:
@@ -68,9 +79,9 @@ def _text_entry(line: str, dim: int) -> tuple[str, np.ndarray]:
         values = [value.replace(",", ".") for value in values]
     return word, np.array(values, np.float32).reshape(dim or 1)
 
-# %% ../../nbs/library/vectors/files.ipynb #ddf579bc
-def _text_entries(file: InputFile, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
-    numbered = enumerate(read_lines(file, encoding), 1)
+# %% ../../nbs/library/vectors/files.ipynb #d7c970c0
+def _text_entries(file: InputFile, encoding: Encoding) -> Iterator[tuple[str, np.ndarray]]:
+    numbered = enumerate(read_lines(file, encoding, errors="surrogateescape"), 1)
     lines = ((number, line.replace("\t", " ").strip(" \n")) for number, line in numbered if line.strip())
     head = list(islice(lines, 20))
     header = re.fullmatch(r"(\d+) +(\d+)", head[0][1]) if head else None
@@ -92,8 +103,8 @@ def _text_entries(file: InputFile, encoding: str | None) -> Iterator[tuple[str, 
     if header and found != int(header[1]):
         raise ValueError(f"{file} should hold {header[1]} words, but holds {found}. It may have been cut short.")
 
-# %% ../../nbs/library/vectors/files.ipynb #6b9cc3b9
-def _binary_entries(file: InputFile, encoding: str | None) -> Iterator[tuple[str, np.ndarray]]:
+# %% ../../nbs/library/vectors/files.ipynb #10b06655
+def _binary_entries(file: InputFile, encoding: str) -> Iterator[tuple[str, np.ndarray]]:
     with file.open() as stream:
         header = re.fullmatch(rb"(\d+) (\d{1,5})\s*", stream.readline(40))
         if not header:
@@ -109,12 +120,7 @@ def _binary_entries(file: InputFile, encoding: str | None) -> Iterator[tuple[str
             if not match:
                 raise ValueError(f"{file} ends before its {count} words do. It may have been cut short, or be text.")
             start = match.end()
-            try:
-                yield nfc(match[1].decode(encoding or "utf-8")), np.frombuffer(match[2], "<f4")
-            except (UnicodeError, LookupError):
-                raise ValueError(
-                    f"{file} holds words that are not {encoding or 'UTF-8'}. Name their `encoding`."
-                ) from None
+            yield nfc(match[1].decode(encoding, "surrogateescape")), np.frombuffer(match[2], "<f4")
         if (buffer[start:] + stream.read(9)).strip():
             raise ValueError(f"{file} goes on after its last word. If it is text, end its name in .txt.")
 
@@ -134,8 +140,22 @@ def _load_subwords(path: Source) -> KeyedVectors:
     vars(vectors).update(vars(keyed_vectors(settings["words"], arrays["words"])), vectors_ngrams=arrays["ngrams"])
     return vectors
 
-# %% ../../nbs/library/vectors/files.ipynb #c40671c2
-def load_vectors(source: Source, limit: int | None = None, encoding: str | None = None) -> KeyedVectors:
+# %% ../../nbs/library/vectors/files.ipynb #4daf51ae
+_UNDECODED = re.compile("[\udc80-\udcff]+")
+_CUT_AT = 48  # bytes; the shortest limit that such tools have
+
+
+def _whole_characters(word: str, number: int, file: InputFile, encoding: str) -> str:
+    broken = _UNDECODED.search(word)
+    if not broken:
+        return word
+    if broken.end() < len(word) or len(word.encode("utf-8", "surrogateescape")) < _CUT_AT:
+        raise ValueError(f"{file} is not {encoding.upper()} text at word {number}: {word!r}. Name its `encoding`.")
+    warnings.warn(f"{file} has words that were cut in mid-character. They are read without it.", stacklevel=1)
+    return word[: broken.start()]
+
+# %% ../../nbs/library/vectors/files.ipynb #d7ef6e5e
+def load_vectors(source: Source, limit: int | None = None, encoding: Encoding = None) -> KeyedVectors:
     """The vectors in a file, or the first `limit` of them. A word that is listed twice keeps its first."""
     if limit is not None:
         check_range(1, limit=limit)
@@ -144,11 +164,12 @@ def load_vectors(source: Source, limit: int | None = None, encoding: str | None 
     file = find_file(source)
     if file.suffix in (".kv", ".model", ".pkl", ".pickle"):
         raise ValueError(f"{file} is a pickle, which kbnlp never opens. Export it with gensim's save_word2vec_format.")
+    encoding = encoding_of(file, encoding)
     entries = (_binary_entries if file.suffix == ".bin" else _text_entries)(file, encoding)
     words: dict[str, None] = {}
     values = bytearray()
-    for escaped, vector in tracked(islice(entries, limit), "Loading", "words"):
-        word = _ESCAPED.sub(lambda match: _ORIGINALS[match[0]], escaped)
+    for number, (escaped, vector) in enumerate(tracked(islice(entries, limit), "Loading", "words"), 1):
+        word = _ESCAPED.sub(lambda match: _ORIGINALS[match[0]], _whole_characters(escaped, number, file, encoding))
         if word not in words:
             words[word] = None
             values += vector.data

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['PAIR', 'PARTS', 'fit_pairs', 'GloVe', 'plot_losses']
 
-# %% ../../nbs/library/vectors/glove.ipynb #2fbdda46
+# %% ../../nbs/library/vectors/glove.ipynb #343b518c
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -20,10 +20,10 @@ from scipy import sparse
 from ..corpus import EncodedCorpus
 from ..display import new_axes, progress_bar
 from ..io import check_range
+from ..io.kernels import kernel
 from .cooccurrence import count_cooccurrences
 from kbnlp.vectors.lanes import (
     LANES,
-    kernel,
     load,
     multiply_add,
     padded_matrix,

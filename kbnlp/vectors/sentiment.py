@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['SHARPNESS', 'GAIN', 'polarity_step', 'SentimentSkipGram', 'polarities_of', 'train_sentiment_vectors']
 
-# %% ../../nbs/library/vectors/sentiment.ipynb #9f690f62
+# %% ../../nbs/library/vectors/sentiment.ipynb #21a26561
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ import numpy as np
 from ..corpus import CorpusLike, Document, encode_corpus, read_corpus
 from ..corpus.encoded import END, EncodedCorpus
 from ..io import check_choice, check_range
-from .lanes import kernel
+from ..io.kernels import kernel
 from .skipgram import SkipGram, Step
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Step', 'SkipGram']
 
-# %% ../../nbs/library/vectors/skipgram.ipynb #a9a5cf94
+# %% ../../nbs/library/vectors/skipgram.ipynb #32bc1377
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,7 +20,8 @@ import numpy as np
 from ..corpus.encoded import BLOCK, EncodedCorpus
 from ..display import progress_bar
 from ..io import check_range
-from .lanes import LANES, kernel, load, multiply_add, padded_matrix, row, spread, store
+from ..io.kernels import kernel
+from .lanes import LANES, load, multiply_add, padded_matrix, row, spread, store
 from .method import Method, centred, keyed_vectors
 from .skipgram_kernel import GROUP, alias_table, train_block
 

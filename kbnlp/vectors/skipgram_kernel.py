@@ -5,16 +5,16 @@
 # %% auto #0
 __all__ = ['GROUP', 'BATCH', 'update_window', 'alias_table', 'train_block']
 
-# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #a99b6511
+# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #7ebd10d2
 from typing import Any
 
 import numpy as np
 
 from ..corpus.encoded import END
+from ..io.kernels import kernel
 from kbnlp.vectors.lanes import (
     LANES,
     inlined,
-    kernel,
     load,
     multiply_add,
     prefetch,
