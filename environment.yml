@@ -56,8 +56,13 @@ dependencies:
       - fastcore==1.14.5
       - ghapi==1.1.1
       - import-linter==2.18
+      - mammoth==1.13.1
+      - markdown-it-py==4.2.0
+      - mdit-py-plugins==0.6.1
       - onnxruntime==1.32.0
+      - pypdfium2==5.16.1
       - python-calamine==0.12.0
       - rouge-score==0.1.2
+      - selectolax==1.0.2
       - wordfreq==3.1.1
       - -e .

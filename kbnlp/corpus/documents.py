@@ -5,28 +5,44 @@
 # %% auto #0
 __all__ = ['CorpusLike', 'Document', 'Corpus', 'read_corpus', 'read_document']
 
-# %% ../../nbs/library/corpus/documents.ipynb #fb8f80e4
+# %% ../../nbs/library/corpus/documents.ipynb #54e45fa7
 import html
 import os
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import InitVar, dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .formats import DOC_START, extracted_articles, mediawiki_articles, word_text
+from .blocks import Block, join_passages, rewrite
+from .formats import DOC_START, extracted_articles, mediawiki_articles
+from .readers import Reader, find_reader, only_documents
 from ..io import InputFile, Source, Table, check_choice, find_data_set, find_file, find_files, read_lines, read_text
 from ..io.tables import TABLES
 from ..io.text import NOT_TEXT, nfc
 
-# %% ../../nbs/library/corpus/documents.ipynb #6bf08e67
+# %% ../../nbs/library/corpus/documents.ipynb #1eefede9
 @dataclass(frozen=True)
 class Document:
-    """A text, with its name and its category if it has them."""
+    """A text, with its name, its category and its `blocks` if it has them."""
 
     text: str
     id: str | None = None
     category: str | None = None
+    if TYPE_CHECKING:
+        blocks: tuple[Block, ...] = ()
+    else:  # An attribute but not a field, so that it is no column of `pd.DataFrame(corpus)`.
+        blocks: InitVar[tuple[Block, ...]] = ()
+
+        def __post_init__(self, blocks: tuple[Block, ...]) -> None:
+            object.__setattr__(self, "blocks", tuple(blocks))
+
+
+def _rewritten(document: Document, change: Callable[[str], str]) -> Document:
+    if not document.blocks:
+        return replace(document, text=change(document.text))
+    text, blocks = rewrite(document.text, document.blocks, change)
+    return replace(document, text=text, blocks=blocks)
 
 
 _FIELDS = ("text", "id", "category")
@@ -50,14 +66,14 @@ def _table_documents(file: InputFile, options: dict[str, Any]) -> Iterator[Docum
         name = values.get("id") or f"{file.name}:{number}"
         yield Document(values.get("text", cells[0]), name, values.get("category") or None)
 
-# %% ../../nbs/library/corpus/documents.ipynb #76f40c0b
-_UNREADABLE = (*NOT_TEXT, ".json", ".html", ".htm", ".xml", ".tar", ".tgz")
+# %% ../../nbs/library/corpus/documents.ipynb #30cec9bc
+_UNREADABLE = (*NOT_TEXT, ".json", ".xml", ".tar", ".tgz")
 _PREAMBLE = re.compile(r"\s*(<\?xml[^>]*>\s*)?")
 
 
 def _articles(file: InputFile, encoding: str | None) -> Iterator[tuple[str, str]] | None:
     """The titles and texts in a dump or in WikiExtractor's output. None for any other file."""
-    if file.suffix in (".docx", *NOT_TEXT):
+    if file.suffix in NOT_TEXT:
         return None
     first = next((line for line in read_lines(file, encoding) if not _PREAMBLE.fullmatch(line)), "")
     if "<mediawiki" in first[:100]:
@@ -66,33 +82,44 @@ def _articles(file: InputFile, encoding: str | None) -> Iterator[tuple[str, str]
         return extracted_articles(read_lines(file, encoding), file)
     return None
 
-# %% ../../nbs/library/corpus/documents.ipynb #c618b758
+# %% ../../nbs/library/corpus/documents.ipynb #e5f839b4
 def _text_documents(file: InputFile, options: dict[str, Any], category: str | None) -> Iterator[Document]:
     if file.suffix in _UNREADABLE:
-        raise ValueError(f"{file}: kbnlp does not read {file.suffix} files. Save it as .txt, .docx, .csv or .jsonl.")
-    if options.keys() & _FIELDS:
-        raise ValueError(f"{file} has no columns to name. If it is a table, end its name in .csv or .tsv.")
-    is_word, encoding = file.suffix == ".docx", options.get("encoding")
-    unit = options["unit"] or ("file" if is_word else "line")
-    if unit == "file":
-        text = word_text(file) if is_word else read_text(file, encoding)
-        yield Document(text.strip(), file.name, category)
+        kind = "XML other than JATS and MediaWiki dumps" if file.suffix == ".xml" else f"{file.suffix} files"
+        raise ValueError(f"{file}: kbnlp does not read {kind}. Save it as .txt, .docx, .pdf, .csv or .jsonl.")
+    if options["unit"] == "file":
+        yield Document(read_text(file, options.get("encoding")).strip(), file.name, category)
     else:
-        lines = word_text(file).split("\n\n") if is_word else read_lines(file, encoding)
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(read_lines(file, options.get("encoding")), 1):
             yield Document(line.strip(), f"{file.name}:{number}", category)
+
+
+def _formatted_documents(
+    file: InputFile, reader: Reader, options: dict[str, Any], category: str | None
+) -> Iterator[Document]:
+    parts = [join_passages(passages) for passages in reader(file, options.get("encoding"))]
+    if options["unit"] == "line":
+        parts = [
+            (text[start:end], (Block(kind, 0, end - start),)) for text, blocks in parts for kind, start, end in blocks
+        ]
+    for number, (text, blocks) in enumerate(parts, 1):
+        is_whole = len(parts) == 1 and options["unit"] != "line"
+        yield Document(text, file.name if is_whole else f"{file.name}:{number}", category, blocks)
 
 
 def _file_documents(file: InputFile, options: dict[str, Any]) -> Iterator[Document]:
     if file.suffix in TABLES:
         return _table_documents(file, options)
     folder = PurePosixPath(file.name).parent.name or None
-    articles = _articles(file, options.get("encoding"))
+    reader = find_reader(file)
+    articles = None if reader else _articles(file, options.get("encoding"))
     if articles is not None:
         return (Document(text, title, folder) for title, text in articles)
-    return _text_documents(file, options, folder)
+    if options.keys() & _FIELDS:
+        raise ValueError(f"{file} has no columns to name. If it is a table, end its name in .csv or .tsv.")
+    return _formatted_documents(file, reader, options, folder) if reader else _text_documents(file, options, folder)
 
-# %% ../../nbs/library/corpus/documents.ipynb #5064044d
+# %% ../../nbs/library/corpus/documents.ipynb #c481a51a
 def _unescape(text: str) -> str:
     """Undo the `\\u2019` and `&amp;` that some collections were saved with."""
     text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), text)
@@ -115,7 +142,7 @@ class Corpus:
             file, options = part
             for document in _file_documents(file, options):
                 if options.get("escapes"):
-                    document = replace(document, text=_unescape(document.text))
+                    document = _rewritten(document, _unescape)
                 if "unique" in options:
                     key = getattr(document, options["unique"])
                     if key in seen:
@@ -131,12 +158,12 @@ class Corpus:
 
 CorpusLike = Source | Corpus | Iterable[str | Document | os.PathLike[str] | InputFile]
 
-# %% ../../nbs/library/corpus/documents.ipynb #ce2188fb
+# %% ../../nbs/library/corpus/documents.ipynb #78a07736
 def _file_parts(source: Source | InputFile, given: dict[str, Any]) -> list[_FilePart]:
     files, data_set = find_files(source), find_data_set(source)
     one_file = len(files) == 1 and (data_set or isinstance(source, InputFile) or Path(source).expanduser().is_file())
     options = {"unit": None if one_file else "file", **(data_set.options if data_set else {}), **given}
-    return [(file, options) for file in files]
+    return [(file, options) for file in (files if one_file else only_documents(files, source))]
 
 
 def _listed_file_parts(item: os.PathLike[str] | InputFile, given: dict[str, Any]) -> Iterator[_FilePart]:
@@ -156,7 +183,7 @@ def _list_parts(items: Iterable[object], given: dict[str, Any]) -> list[Document
         elif isinstance(item, str):
             parts.append(Document(nfc(item)))
         elif isinstance(item, Document):
-            parts.append(replace(item, text=nfc(item.text)))
+            parts.append(_rewritten(item, nfc))
         else:
             raise TypeError(f"A corpus holds strings, Documents or Paths, but item {place} is {item!r:.60}.")
     return parts

@@ -26,7 +26,7 @@ from ..io.text import nfc
 ATTEMPTS = 6
 MAX_WAIT = 600  # seconds
 
-# %% ../../nbs/library/corpus/wikipedia.ipynb #ed81c1a5
+# %% ../../nbs/library/corpus/wikipedia.ipynb #73563f0e
 def _wait(retry_after: str, attempt: int) -> float:
     """Seconds to wait. The header holds either a number or a date."""
     try:
@@ -39,7 +39,7 @@ def _wait(retry_after: str, attempt: int) -> float:
 
 def _answer(reply: Any, api: str) -> dict[str, Any] | None:
     """The body of a reply, or None if the server is too busy to give one."""
-    if reply.status_code in (429, 503):
+    if reply.status_code in (429, 502, 503, 504):
         return None
     reply.raise_for_status()
     try:
@@ -67,13 +67,23 @@ def _ask(session: Any, api: str, parameters: dict[str, Any]) -> dict[str, Any]:
         time.sleep(seconds)
     raise OSError(f"{api} is too busy. Try again later; what was fetched has been kept.")
 
-# %% ../../nbs/library/corpus/wikipedia.ipynb #36a6b601
+# %% ../../nbs/library/corpus/wikipedia.ipynb #0a5aa1f1
 _Query = Callable[..., Iterator[dict[str, Any]]]  # gives each part of an answer
 _ARTICLE, _CATEGORY = 0, 14  # MediaWiki's namespaces
 
 
-def _category_name(name: str) -> str:
-    name = re.sub(r"(?i)^category:", "", name.replace("_", " ")).strip()
+def _prefixes(query: _Query) -> Iterator[str]:
+    """What a wiki calls its categories, in lower case."""
+    for part in query(meta="siteinfo", siprop="namespaces|namespacealiases"):
+        names = [*part.get("namespaces", {}).values(), *part.get("namespacealiases", [])]
+        yield from (name["*"].lower() for name in names if name["id"] == _CATEGORY)
+
+
+def _category_name(query: _Query, name: str) -> str:
+    name = name.replace("_", " ").strip()
+    prefix, colon, rest = name.partition(":")
+    if colon and (prefix.lower() == "category" or prefix.lower() in _prefixes(query)):
+        name = rest.strip()
     return name[:1].upper() + name[1:]
 
 
@@ -97,29 +107,50 @@ def _walk(query: _Query, root: str, depth: int, excluded: Iterable[str]) -> Iter
                     seen.add(child)
                     queue.append((child, level + 1))
 
-# %% ../../nbs/library/corpus/wikipedia.ipynb #3469bccc
+# %% ../../nbs/library/corpus/wikipedia.ipynb #584fb4fb
+_FORMULA = re.compile(r"(\n?)\n {2}\n((?: {4}.*\n)+)(?: {2}(?:\n|$))?(\n(?=[a-z]))?")
+_TEX = re.compile(r"\{\\\w+style\b.*")
+
+
+def _inline_formulas(extract: str) -> str:
+    def symbols(formula: re.Match[str]) -> str:
+        shown = "".join(_TEX.sub("", formula[2]).split()) or " ".join(
+            re.sub(r"\{\\\w+style|\}\s*$", "", formula[2]).split()
+        )
+        is_displayed = formula[1] or formula[3]  # on a line of its own
+        return f" {shown} " if is_displayed else shown
+
+    lines = _FORMULA.sub(symbols, extract).split("\n")
+    return "\n".join(re.sub(" {2,}", " ", line).strip(" ") for line in lines)
+
+# %% ../../nbs/library/corpus/wikipedia.ipynb #363ecc8a
 _VALID_TITLE = re.compile(r"[^|#<>\[\]{}\n]{1,255}")
 _INTROS_AT_ONCE = 20
 
 
 def _extracts(query: _Query, titles: list[str], options: dict[str, int]) -> Iterator[tuple[str, str]]:
     """Each title with its plain text, which is empty if it has no article."""
-    texts, renamed = {}, {}
+    texts, renamed, found = {}, {}, False
     for part in query(
         prop="extracts", explaintext=1, exsectionformat="plain", redirects=1, titles="|".join(titles), **options
     ):
         for page in part.get("pages", {}).values():
-            if page.get("extract"):
-                texts[page["title"]] = page["extract"]
+            found |= page.keys().isdisjoint(("missing", "invalid", "special"))
+            if "extract" in page:
+                texts[page["title"]] = _inline_formulas(page["extract"] or "")
         for step in [*part.get("normalized", []), *part.get("redirects", [])]:
-            renamed[step["from"]] = step["to"]
+            renamed[step["from"]] = "" if step.get("tofragment") else step["to"]
+    if found and not texts:
+        raise OSError(
+            "This wiki gives no plain text, as it lacks the TextExtracts extension. Read its XML dump instead."
+        )
     for title in titles:
         target = title
         for _ in range(len(renamed)):  # no further, in case redirects make a circle
             target = renamed.get(target, target)
         yield title, nfc(texts.get(target, "")).strip()
 
-# %% ../../nbs/library/corpus/wikipedia.ipynb #8adb4a39
+# %% ../../nbs/library/corpus/wikipedia.ipynb #b0350fbd
 class Wikipedia:
     """A client for one wiki. `contact` is your e-mail address or web page, which Wikimedia requires."""
 
@@ -155,8 +186,9 @@ class Wikipedia:
         check_range(0, depth=depth)
         if isinstance(exclude, str):
             exclude = [exclude]
-        root = _category_name(category)
-        titles = list(dict.fromkeys(_walk(self.query, root, depth, map(_category_name, exclude))))
+        root = _category_name(self.query, category)
+        excluded = [_category_name(self.query, name) for name in exclude]
+        titles = list(dict.fromkeys(_walk(self.query, root, depth, excluded)))
         if not titles:
             raise ValueError(f"No article was found under Category:{root}. Check its spelling and capitals.")
         return titles
@@ -173,8 +205,8 @@ class Wikipedia:
                 if text:
                     yield Document(text.partition("\n")[0] if intro else text, title)
 
-# %% ../../nbs/library/corpus/wikipedia.ipynb #9686c992
-_OVERVIEW = re.compile(r"(Lists?|Outline|Timeline|Glossary|Comparison|Index|History) of ")
+# %% ../../nbs/library/corpus/wikipedia.ipynb #ac4b65d4
+_OVERVIEW = re.compile(r"(Lists?|Outline|Timeline|Glossary|Comparison|History) of |Index of .*\b(articles|topics)\b")
 _BRACKET = re.compile(r"\s+\([^()]*\)$")
 
 

@@ -6,15 +6,17 @@
 __all__ = ['Source', 'MAX_ARCHIVE_BYTES', 'MAX_OFFICE_BYTES', 'open_archive', 'InputFile', 'find_files', 'find_file',
            'fingerprint']
 
-# %% ../../nbs/library/io/files.ipynb #b3218fc4
+# %% ../../nbs/library/io/files.ipynb #1e1e7f51
 import bz2
 import glob
 import gzip
 import hashlib
 import os
+import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -42,7 +44,7 @@ def open_archive(file: Path | IO[bytes], name: str, limit: int = MAX_ARCHIVE_BYT
         raise ValueError(f"{name} needs a password. Unpack it first.")
     return archive
 
-# %% ../../nbs/library/io/files.ipynb #87eab49e
+# %% ../../nbs/library/io/files.ipynb #7c1457aa
 _DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 
 
@@ -77,10 +79,49 @@ class InputFile:
             except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
                 raise ValueError(f"{self} is damaged or cut short: {error}") from None
 
-# %% ../../nbs/library/io/files.ipynb #dbf7761e
+    def read(self, limit: int) -> bytes:
+        """All its bytes, if there are no more than `limit`."""
+        with self.open() as stream:
+            content = stream.read(limit + 1)
+        if len(content) > limit:
+            raise ValueError(f"{self} is over the limit of {limit / 1e6:g} MB for a {self.suffix} file. Split it.")
+        return content
+
+# %% ../../nbs/library/io/files.ipynb #a4d9aaa3
 def _is_clutter(name: str) -> bool:
     parts = PurePosixPath(name.lower()).parts
     return any(part.startswith((".", "~$")) or part in ("__macosx", "thumbs.db", "desktop.ini") for part in parts)
+
+
+def _folders(root: Path) -> Iterator[Path]:
+    """`root` and the folders under it, linked ones included. Each comes once, by its own name if it has one there."""
+    seen, queue = set(root.resolve().parents), deque([root])
+    while queue:
+        folder = queue.popleft()
+        if folder.resolve() not in seen:
+            seen.add(folder.resolve())
+            yield folder
+            inside = sorted(path for path in folder.iterdir() if not _is_clutter(path.name) and path.is_dir())
+            queue.extendleft(path for path in inside if not path.is_symlink())
+            queue.extend(path for path in inside if path.is_symlink())
+
+
+def _matches(pattern: Path) -> set[Path]:
+    """What a glob matches. Its `**` goes through `_folders`, so that a link can't lead it in a circle."""
+    if "**" not in pattern.parts:
+        return set(map(Path, glob.glob(str(pattern))))  # noqa: PTH207 (may be absolute)
+    place = pattern.parts.index("**")
+    roots, rest = _matches(Path(*pattern.parts[:place])), pattern.parts[place + 1 :] or ("*",)
+    folders = [folder for root in roots if root.is_dir() for folder in _folders(root)]
+    return {match for folder in folders for match in _matches(Path(glob.escape(str(folder)), *rest))}
+
+
+def _files(paths: Iterable[Path]) -> list[Path]:
+    """The files among `paths` that are not clutter. A link to nothing is named in a warning."""
+    paths = sorted(path for path in paths if not _is_clutter(path.name))
+    if broken := [str(path) for path in paths if not path.exists()]:
+        warnings.warn(f"Passed over links that lead nowhere: {', '.join(broken)}.", stacklevel=1)
+    return [path for path in paths if path.is_file()]
 
 
 def _paths(source: Source) -> dict[str, Path]:
@@ -89,15 +130,14 @@ def _paths(source: Source) -> dict[str, Path]:
     if data_set := find_data_set(source):
         paths = data_set.fetch()
     elif path.is_dir():
-        found = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
-        return {name: found[name] for name in sorted(found) if not _is_clutter(name)}
+        files = _files(file for folder in _folders(path) for file in folder.iterdir())
+        return dict(sorted((file.relative_to(path).as_posix(), file) for file in files))
     elif path.is_file():
         paths = [path]
     elif path.exists():
         raise ValueError(f"{source} is a pipe or a device. Save its contents as a file first.")
     else:
-        matches = sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207 (may be absolute)
-        paths = [match for match in matches if match.is_file() and not _is_clutter(match.name)]
+        paths = _files(_matches(path))
     if not paths:
         raise FileNotFoundError(f"No file, folder or data set is called {str(source)[:200]!r}.")
     root = os.path.commonpath([path.parent for path in paths])

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_terms']
 
-# %% ../../nbs/library/io/terms.ipynb #5b660fc0
+# %% ../../nbs/library/io/terms.ipynb #53803c9c
 import os
 import re
 from collections.abc import Iterable
@@ -16,15 +16,17 @@ from .files import InputFile, Source, find_files
 from .rows import unwrapped_lines
 from .tables import JSON_LINES, TABLES, Table
 from .text import nfc
+from .word import word_lines
 
-# %% ../../nbs/library/io/terms.ipynb #cdb8daf7
+# %% ../../nbs/library/io/terms.ipynb #b722cdac
 _COLUMNS = ("term", "terms", "word", "words", "name", "names")
 _COMMENT = re.compile(r";[;\s]|;$|# ")
 
 
 def _file_terms(file: InputFile, encoding: str | None) -> list[str]:
     if file.suffix not in TABLES:
-        return [line for line in unwrapped_lines(file, encoding) if not _COMMENT.match(line)]
+        lines = word_lines(file) if file.suffix == ".docx" else unwrapped_lines(file, encoding)
+        return [line for line in lines if not _COMMENT.match(line)]
     table = Table(file, encoding=encoding, optional=_COLUMNS)
     name = next(filter(table.has, _COLUMNS), None)
     place = table.place(name or "term") if len(table.columns) > 1 else 0

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_DOCUMENT_CHARACTERS', 'NOT_TEXT', 'nfc', 'read_lines', 'join_lines', 'read_text']
 
-# %% ../../nbs/library/io/text.ipynb #3646fb8d
+# %% ../../nbs/library/io/text.ipynb #a43aa56d
 import io
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -13,9 +13,10 @@ from collections.abc import Iterable, Iterator
 from .files import InputFile, Source, find_file
 
 MAX_DOCUMENT_CHARACTERS = 250_000_000
-NOT_TEXT = (".pdf", ".doc", ".rtf", ".odt", ".pptx")  # Some of these would decode, as nonsense.
+# Documents that are not plain text. Some of these would decode, as nonsense.
+NOT_TEXT = tuple(".pdf .doc .docm .rtf .odt .pages .wpd .epub .djvu .mht .mhtml .ppt .pptx .odp".split())
 
-# %% ../../nbs/library/io/text.ipynb #1fef2492
+# %% ../../nbs/library/io/text.ipynb #f6c697a8
 def nfc(text: str) -> str:
     """`text` in Unicode's composed form."""
     return unicodedata.normalize("NFC", text)
@@ -25,7 +26,7 @@ def read_lines(source: Source | InputFile, encoding: str | None = None, compose:
     """The lines of a file, each with its line end, read as they are needed. `compose=False` keeps offsets true."""
     file = find_file(source)
     if file.suffix in NOT_TEXT:
-        raise ValueError(f"{file}: kbnlp does not read {file.suffix} files. Save it as text first.")
+        raise ValueError(f"{file}: kbnlp does not read {file.suffix} files here. Save it as text first.")
     encoding = encoding or file.encoding or "utf-8"
     not_text = (
         f"{file} is not {encoding.upper()} text. If it is text, save it as UTF-8 or name its encoding "

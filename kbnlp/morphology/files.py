@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['FORMATS', 'MAX_BYTES', 'read_igt', 'write_igt']
 
-# %% ../../nbs/library/morphology/files.ipynb #c39367d6
+# %% ../../nbs/library/morphology/files.ipynb #e494a012
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from ..corpus import read_document
 from ..io import InputFile, Source, atomic_file, check_choice, find_files, read_lines, write_table
 from ..io.tables import TABLES
 from ..io.text import join_lines, nfc
+from ..io.word import word_lines
 from . import backslash, elan, flex
 from .backslash import MARKED_LINE, BackslashText
 from .flex import FlexText, detached
@@ -50,7 +50,7 @@ _BESIDE = (
     ".001",
 )  # what such folders hold besides texts
 
-# %% ../../nbs/library/morphology/files.ipynb #d032ed02
+# %% ../../nbs/library/morphology/files.ipynb #3122b103
 def _plain_sentences(text: str) -> list[Sentence]:
     return [Sentence(tuple(map(Word, line.split()))) for line in nfc(text).splitlines() if line.strip()]
 
@@ -58,10 +58,9 @@ def _plain_sentences(text: str) -> list[Sentence]:
 def _read_file(file: InputFile, tiers: Tiers, encoding: str | None) -> list[Sentence]:
     if file.suffix in TABLES:
         return read_sheet(file, encoding)
-    if file.suffix == ".docx":
-        return _plain_sentences(read_document(file))
     if (kind := FORMATS.get(file.suffix, "backslash")) == "backslash":
-        text = join_lines(read_lines(file, encoding, compose=False), file)
+        lines = word_lines(file) if file.suffix == ".docx" else read_lines(file, encoding, compose=False)
+        text = join_lines(lines, file)
         if text.lstrip().startswith("<?xml"):
             raise ValueError(f"{file} is XML. If it is from FLEx or ELAN, end its name in .flextext or .eaf.")
         if not MARKED_LINE.search(text):
