@@ -158,6 +158,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                              'kbnlp/corpus/pdf.py'),
                                   'kbnlp.corpus.pdf._Characters.is_bold': ( 'library/corpus/pdf.html#_characters.is_bold',
                                                                             'kbnlp/corpus/pdf.py'),
+                                  'kbnlp.corpus.pdf._Characters.is_raised': ( 'library/corpus/pdf.html#_characters.is_raised',
+                                                                              'kbnlp/corpus/pdf.py'),
                                   'kbnlp.corpus.pdf._Characters.size_and_turn': ( 'library/corpus/pdf.html#_characters.size_and_turn',
                                                                                   'kbnlp/corpus/pdf.py'),
                                   'kbnlp.corpus.pdf._Characters.span': ('library/corpus/pdf.html#_characters.span', 'kbnlp/corpus/pdf.py'),

@@ -65,7 +65,7 @@ def test_word_documents_with_tables():
     document.add_paragraph("Ca").add_run("fé").bold = True
     document.add_table(1, 1).cell(0, 0).text = "in a\tcell"
     document.save("a.docx")
-    assert texts("a.docx") == ["Café\n\nin a\tcell"]
+    assert texts("a.docx") == ["Café\n\nin a cell"]
 
 
 def test_a_generator_can_be_read_twice():
@@ -80,7 +80,7 @@ def test_a_generator_can_be_read_twice():
         ("a.csv", "title,body\na,b\n", {"text": "bdy"}, "Did you mean 'body'"),
         ("a.txt", "title,body\na,b\n", {"text": "body"}, "no columns"),
         ("a.txt", b"caf\xe9", {}, r"a\.txt is not UTF-8.*`encoding`"),
-        ("a.pdf", b"%PDF\xe9", {}, r"does not read \.pdf"),
+        ("a.doc", b"\xd0\xcf", {}, r"does not read \.doc"),
         ("a.docx", "plain", {}, "not the kind of file"),
         ("a.xml", DUMP[:-30], {}, "not well-formed"),
         ("a.xml", "<mediawiki>" + "<a>" * 300, {}, "deeper than the limit"),

@@ -113,3 +113,57 @@ def test_a_contact_is_required():
 
 def test_a_list_is_no_term_however_its_title_is_spaced():
     assert titles_to_terms(["List of metals", "List_of_gases", "Mercury_(element)"]) == ["Mercury"]
+
+
+def test_an_index_of_articles_is_no_term_but_other_indexes_are():
+    assert titles_to_terms(["Index of refraction", "Index of optics articles"]) == ["Index of refraction"]
+
+
+def extracts(steps=(), **pages):
+    listed = {str(number): {"title": title, "extract": text} for number, (title, text) in enumerate(pages.items())}
+    return 200, {}, {"query": {"pages": listed, "redirects": list(steps)}}
+
+
+FORMULA = "\n  \n    \n      \n        x\n        +\n        1\n      \n    \n    {\\displaystyle x+{1}}\n  \n"
+
+
+@pytest.mark.parametrize(
+    ("extract", "intro"),
+    [
+        (f"The sum {FORMULA} follows {FORMULA}.\nMore.", "The sum x+1 follows x+1."),
+        (f"It is\n{FORMULA}where x is whole.\nMore.", "It is x+1 where x is whole."),
+        (f"It is\n{FORMULA}\nwhere x is whole.\nMore.", "It is x+1 where x is whole."),
+        (f"It is {FORMULA}\nMore.", "It is x+1"),
+        ("A value \n  \n    {\\displaystyle x}\n  \n is given.\nMore.", "A value x is given."),
+    ],
+)
+def test_an_intro_goes_on_past_its_formulas(wiki, extract, intro):
+    wiki.replies = [extracts(Sum=extract)]
+    assert [article.text for article in wiki.articles("Sum", intro=True)] == [intro]
+
+
+def test_a_wiki_has_its_own_prefixes_for_categories(wiki):
+    names = {"namespaces": {"14": {"id": 14, "*": "Kategorie"}}, "namespacealiases": [{"id": 14, "*": "Kat"}]}
+    wiki.replies = [
+        (200, {}, {"query": names}),
+        members("Linse", "Kategorie:Laser", "Kategorie:Film: Optik"),
+        members(),
+    ]
+    assert wiki.category_titles("Kategorie:Optik", exclude=["kat:Laser"]) == ["Linse"]
+    assert [request.get("cmtitle") for request in wiki.requests] == [None, "Category:Optik", "Category:Film: Optik"]
+
+
+def test_a_redirect_to_a_section_does_not_repeat_its_article(wiki):
+    wiki.replies = [extracts([{"from": "Teabag", "to": "Tea", "tofragment": "Packaging"}], Tea="A drink.")]
+    assert [article.id for article in wiki.articles(["Teabag", "Tea"], intro=True)] == ["Tea"]
+
+
+def test_gateway_errors_are_retried(wiki):
+    wiki.replies = [(502, {}, ""), (504, {}, ""), members("One")]
+    assert wiki.category_titles("A") == ["One"] and wiki.waits == [5, 10]
+
+
+def test_a_wiki_without_extracts_says_so(wiki):
+    wiki.replies = [(200, {}, {"query": {"pages": {"1": {"pageid": 1, "title": "Tea"}}}})]
+    with pytest.raises(OSError, match="TextExtracts"):
+        list(wiki.articles("Tea"))

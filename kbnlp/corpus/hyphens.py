@@ -15,7 +15,7 @@ from .blocks import plain_letters
 _WORDS = re.compile(r"\w+(?:-\w+)*")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")  # Thai, Lao, Japanese, Chinese
 
-# %% ../../nbs/library/corpus/hyphens.ipynb #6e8105b9
+# %% ../../nbs/library/corpus/hyphens.ipynb #9a150c58
 def spellings(lines: Iterable[str]) -> Counter[str]:
     """How often each word occurs in lower case, and each pair of words that a hyphen joins."""
     counts = Counter(_WORDS.findall(plain_letters("\n".join(lines)).lower()))
@@ -38,25 +38,25 @@ def _between(head: str, tail: str, counts: Counter[str]) -> str:
     whole, compound = (head + tail).lower(), f"{head}-{tail}".lower()
     if counts[whole] or counts[compound]:
         return "" if counts[whole] >= counts[compound] else "-"
+    if tail in ("and", "or", "und", "oder") and not (head.isalpha() and frequency(whole) >= 3):  # pre- and post-war
+        return "- "
     if not (head.isalpha() and tail.isalpha()) or len(head) == 1 or (tail[0].isupper() and not head.isupper()):
         return "-"
     if frequency(whole) >= 3:
         return ""
-    if tail in ("and", "or", "und", "oder"):  # pre- and post-war
-        return "- "
     if head.isupper() and tail.islower():
         return "-"
     are_words = min(frequency(head), frequency(tail)) >= 3 and (min(len(head), len(tail)) > 3 or not frequency(whole))
     return "-" if are_words and len(tail) > 2 and frequency(whole) < 2 else ""
 
-# %% ../../nbs/library/corpus/hyphens.ipynb #72e3b8e7
+# %% ../../nbs/library/corpus/hyphens.ipynb #19d654b2
 def join_wrapped(lines: list[str], counts: Counter[str]) -> str:
     """A paragraph's lines as one. `counts` are the document's `spellings`."""
     pieces = lines[:1]
     for line in lines[1:]:
         last = pieces.pop()
         end = plain_letters(last.rsplit(" ", 1)[-1][-200:])
-        head, tail = re.search(r"(\w+)[-‐]$", end), re.match(r"\w+", plain_letters(line))
+        head, tail = re.search(r"(\w+|\S)[-‐]$", end), re.match(r"\w+", plain_letters(line))
         if last.endswith("\xad") or re.search(r"\S[–—/]$|://\S*-$", end):
             pieces += [last, line]
         elif head and tail:

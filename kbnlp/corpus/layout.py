@@ -52,7 +52,7 @@ def _rows(pieces: list[Line]) -> list[list[Line]]:
         rows[-1].append(piece)
     return [sorted(row, key=lambda piece: piece.left) for row in rows]
 
-# %% ../../nbs/library/corpus/layout.ipynb #de4c504f
+# %% ../../nbs/library/corpus/layout.ipynb #dee871f7
 _PAGE_NUMBER = re.compile(r"(?i)[-–—\s]*(page\s+)?(\d{1,4}|[ivx]{1,6})(\s*(/|of)\s*\d+)?[-–—\s]*")
 
 
@@ -85,13 +85,13 @@ def without_running_heads(pages: list[Page]) -> list[list[Line]]:
     running: list[set[Line]] = [set() for _ in pages]
     for number, rows in enumerate(outer):
         near = [other for other in range(max(0, number - 2), min(len(pages), number + 3)) if other != number]
-        for row in rows if has_text[number] else []:
-            repeats = any(
+        for row in rows:
+            repeats = has_text[number] and any(
                 abs(row[0].y - twin[0].y) < 3 and _signatures(row, number) & _signatures(twin, other)
                 for other in near
                 for twin in outer[other]
             )
-            votes[round(row[0].y)] += 1 if repeats else -1
+            votes[round(row[0].y)] += 1 if repeats else -has_text[number]
             if repeats or (len(row) == 1 and _PAGE_NUMBER.fullmatch(row[0].text)):
                 running[number].update(row)
     for rows, dropped in zip(outer, running, strict=True):

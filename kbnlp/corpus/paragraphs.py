@@ -21,7 +21,7 @@ _NUMBERED = re.compile(r"(\[\d{1,3}\]|\(?\d{1,3}[.)])\s")
 _ENDED = re.compile(r"""[.!?:。！？]["'”’)\]]*$""")
 _CONTENTS = re.compile(r"(?:\. ?){5}\s*[\divx]{1,5}$")  # a row of dots that leads to a page number
 
-# %% ../../nbs/library/corpus/paragraphs.ipynb #78009763
+# %% ../../nbs/library/corpus/paragraphs.ipynb #b0e730ea
 class _Placed(NamedTuple):
     line: Line
     column: int
@@ -37,7 +37,9 @@ def _placed(lines: list[Line], column: int) -> Iterator[_Placed]:
         near = lines[max(0, place - 2) : place + 3]
         is_justified = sum(abs(other.right - line.right) < 1 and len(other.text) > 30 for other in near) > 1
         room = 0 if is_justified else (right - line.right) / line.size
-        tabs = line.text.count("\t") - bool(re.match(r"\S{1,5}\t", line.text))  # One after a label is not a cell's.
+        tabs = line.text.count("\t") - bool(
+            re.match(r"(?:[\d\W]{1,6}|\(?\w[.)])(?<!\t)\t", line.text)
+        )  # One after a label is not a cell's.
         tabbed = sum("\t" in other.text for other in lines[max(0, place - 1) : place + 2])
         yield _Placed(line, column, (line.left - left) / line.size, room, tabs > 0 and tabbed > 1)
 
@@ -92,9 +94,11 @@ def _continues(paragraph: list[_Placed], after: _Placed, leadings: dict[float, f
         return unfinished or same_column or step < 0.6
     return abs(step) < 0.6 or (unfinished and not (same_column and step < 0))
 
-# %% ../../nbs/library/corpus/paragraphs.ipynb #396c7ab7
+# %% ../../nbs/library/corpus/paragraphs.ipynb #35b147c5
 def _first_half(paragraphs: list[list[_Placed]], after: _Placed) -> list[_Placed] | None:
     """The recent paragraph that broke off where the line `after` goes on."""
+    if after.is_row or after.line.bold:
+        return None
     only_small_print = True
     for paragraph in reversed(paragraphs[-60:]):
         before = paragraph[-1]
@@ -105,10 +109,11 @@ def _first_half(paragraphs: list[list[_Placed]], after: _Placed) -> list[_Placed
                 return paragraph
             if not re.match(r"(?i)(fig\w*\.?|table)\s*[\dIVX]", paragraph[0].line.text):  # a caption
                 return None
-        only_small_print &= before.line.size <= after.line.size and not before.line.bold
+        else:
+            only_small_print &= before.line.size < 0.95 * after.line.size
     return None
 
-# %% ../../nbs/library/corpus/paragraphs.ipynb #61a4fe9a
+# %% ../../nbs/library/corpus/paragraphs.ipynb #b104b5f0
 def _kind(paragraph: list[_Placed], text: str, size: float, foot: float) -> Kind:
     """`size` is the main text's, and `foot` is where the main text of this column ends."""
     line = paragraph[0].line
@@ -135,7 +140,7 @@ def column_passages(columns: list[list[Line]]) -> Iterator[Passage]:
             if _CONTENTS.search(placed.line.text):
                 continue
             if not (current and _continues(current, placed, leadings)):
-                current = None if placed.is_row else _first_half(paragraphs, placed)
+                current = None if placed.line.size > 1.12 * size else _first_half(paragraphs, placed)
             if not current:
                 paragraphs.append(current := [])
             current.append(placed)

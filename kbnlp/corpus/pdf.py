@@ -24,7 +24,7 @@ from ..io import InputFile
 MAX_PDF_BYTES = 250 * 10**6
 MAX_PDF_PAGES = 10_000
 
-# %% ../../nbs/library/corpus/pdf.ipynb #b8e6ac1d
+# %% ../../nbs/library/corpus/pdf.ipynb #2b404c37
 _BOLD = re.compile(rb"(?i)bold|black|demi|-medi|bx\d|T?B$")
 
 
@@ -40,6 +40,8 @@ class _Characters:
         if len(self.text) != count:  # Some characters were left out, or take two places.
             codes = (raw.FPDFText_GetUnicode(self.handle, place) for place in range(count))
             self.text = "".join(chr(code) if code <= 0x10FFFF else "\0" for code in codes)
+        # A hyphen that is drawn on its own can come after the end of its line.
+        self.text = re.sub("\r\n([\x02\ufffe\xad])", "\\1\r\n", self.text)
         self._box, self._matrix, self._name = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(200)
 
     def span(self, place: int, turn: int) -> tuple[float, float]:
@@ -63,15 +65,21 @@ class _Characters:
         size = max(1, round(abs(size) * math.hypot(matrix.c, matrix.d), 1))
         return size, round(turns) % 4 if abs(turns - round(turns)) < 0.1 else None
 
+    def is_raised(self, place: int, other: int, size: float) -> bool:
+        """Whether an upright character's ink starts well above the baseline of an `other`."""
+        left, right, bottom, top = (ctypes.c_double() for _ in range(4))
+        self.raw.FPDFText_GetCharBox(self.handle, place, left, right, bottom, top)
+        return bottom.value + self.baseline(other, 0) > 0.2 * size and self.size_and_turn(place)[1] == 0
+
     def is_bold(self, place: int) -> bool:
         self._name.value = b""
         self.raw.FPDFText_GetFontInfo(self.handle, place, self._name, len(self._name), None)
         return bool(_BOLD.search(self._name.value))
 
-# %% ../../nbs/library/corpus/pdf.ipynb #36ec586b
+# %% ../../nbs/library/corpus/pdf.ipynb #44b43168
 _DRAWN_LINE = re.compile("[^\r\n\x02\ufffe]+[\x02\ufffe]?")  # PDFium gives these two for a hyphen at a line's end.
 _WORD = re.compile(r"\S+")
-_MARKED = re.compile(r"(?:[^\W\d]{4}|[^\W\d][.,;:”’)]+)(\d[\d,–-]*)(?=[.,;:]?(?:\s|$))")
+_MARKED = re.compile(r"(?:[^\W\d]{4}|[^\W\d][.,;:”’)]+|[)\]][.,;])(\d[\d,–-]*)(?=[.,;:]?(?:\s|$))")
 _ACCENTS = dict(zip("´¨ˆ˜ˇ˘˚¸", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u0327", strict=True))
 _ACCENTED = re.compile(f"([{''.join(_ACCENTS)}])([aeiouyıcnszrgAEIOUYCNSZ])(?<!\\w´s)")
 
@@ -79,9 +87,7 @@ _ACCENTED = re.compile(f"([{''.join(_ACCENTS)}])([aeiouyıcnszrgAEIOUYCNSZ])(?<!
 def _piece_text(characters: _Characters, start: int, end: int, size: float) -> str:
     text = characters.text[start:end]
     for mark in reversed(list(_MARKED.finditer(text))) if re.search(r"\d", text) else []:
-        word, number = start + mark.start(), start + mark.start(1)
-        is_small = characters.size_and_turn(number)[0] < 0.85 * size
-        if is_small and characters.baseline(number, 0) < characters.baseline(word, 0):
+        if characters.is_raised(start + mark.start(1), start + mark.start(), size):
             text = text[: mark.start(1)] + text[mark.end(1) :]
     text = re.sub("[\x02\ufffe]", "-", text)
     text = _ACCENTED.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)

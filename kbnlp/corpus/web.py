@@ -15,12 +15,12 @@ from ..io import InputFile, read_text
 
 MAX_HTML_BYTES = 50 * 10**6
 
-# %% ../../nbs/library/corpus/web.ipynb #718accfe
+# %% ../../nbs/library/corpus/web.ipynb #16c64107
 _UNSEEN = """script, style, template, noscript, svg, iframe, object, audio, video, canvas, button, select, textarea,
     rt, rp, del, annotation, annotation-xml, [hidden], [aria-hidden=true],
     dialog:not([open]), .sr-only, .visually-hidden"""
-_POINTERS = """sup > a[href^='#'], a[href^='#']:has(> sup), [role=doc-noteref], [role=doc-backlink], a.footnote-backref,
-    a[href^='#footnote-ref'], a[href^='#endnote-ref'], a.headerlink, .mw-editsection, .mw-cite-backlink"""
+_POINTERS = """sup > a[href^='#'], a[href^='#']:has(> sup), [role=doc-noteref], [role=doc-backlink], 
+    a[href^='#footnote-ref'], a[href^='#endnote-ref'], .mw-editsection, .mw-cite-backlink"""
 _STYLED_AWAY = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
 
 
@@ -32,6 +32,7 @@ def _remove(nodes: list[Any]) -> None:
 
 def _remove_unseen(page: Any) -> None:
     marks = [node for node in page.css("sup:has(> a[href^='#'])") if not re.search(r"[^\W\d]{4}", node.text())]
+    marks += [node for node in page.css("a[href^='#']") if not re.search(r"\w", node.text())]  # such as ¶ or ↩
     _remove([*marks, *page.css(f"{_UNSEEN}, {_POINTERS}")])
     _remove([node for node in page.css("[style]") if _STYLED_AWAY.search(node.attributes["style"] or "")])
 
