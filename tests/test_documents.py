@@ -58,7 +58,8 @@ ti&shy;des.<sup><a href="#n1">[1]</a></sup><span style="display: none">Hidden</s
 <h2>References</h2><ol><li>Quimby 2011</ol><aside role="doc-footnote">In winter too.</aside><footer>Imprint</footer>"""
 JATS = """<?xml version="1.0"?><!DOCTYPE article PUBLIC "-//NLM//DTD JATS//EN" "absent.dtd"><article><front>
 <journal-meta><journal-title>Tides</journal-title></journal-meta><article-meta>
-<title-group><article-title>Marais sal&eacute;</article-title></title-group><aff>Brindlecombe</aff></article-meta></front>
+<title-group><article-title>Marais sal&eacute;</article-title></title-group>
+<aff>Brindlecombe</aff></article-meta></front>
 <body><p>Marshes <italic>slow</italic> waves &amp; tides.<xref ref-type="bibr">1</xref></p>
 <list><list-item><label>a</label><p>Width matters</p></list-item></list><table-wrap><table>
 <tr><th>Site</th><th>Width</th></tr><tr><td>Quarrow</td><td>120</td></tr></table></table-wrap></body>
@@ -88,6 +89,7 @@ def word_file(*paragraphs, note="", prolog=""):
     return "a.docx"
 
 
+BOX = f"<w:r><w:pict><w:txbxContent><w:p>{run('Box')}</w:p></w:txbxContent></w:pict></w:r>"
 NOTE = '<w:r><w:footnoteReference w:id="1"/></w:r>'
 
 
@@ -136,9 +138,7 @@ def test_word_styles_tell_the_blocks():
         ([run("Seen") + run(" hidden", "<w:vanish/>") + run(" too", '<w:vanish w:val="0"/>')], "Seen too"),
         ([f"<w:r><w:ruby><w:rt>{run('しお')}</w:rt><w:rubyBase>{run('塩')}</w:rubyBase></w:ruby></w:r>"], "塩"),
         (
-            [
-                f"{run('One ')}<w:r><w:pict><w:txbxContent><w:p>{run('Box')}</w:p></w:txbxContent></w:pict></w:r>{run('line.')}"
-            ],
+            [run("One ") + BOX + run("line.")],
             "One line.\n\nBox",
         ),
         ([run("Body.") + NOTE], "Body.\n\nA note."),
@@ -172,6 +172,8 @@ def test_a_word_file_as_interlinear_text(save):
         ("a.md", "As shown by @quimby2011, `[@key]` cites.", "As shown by, [@key] cites."),
         ("a.md", "---\ntitle: A\n...\n\n::: {.note}\nText.\n:::\n\n![A map](map.png){width=50%}", "Text."),
         ("a.md", '+++\ntitle = "A"\n+++\nText.', "Text."),
+        ("a.md", "#\xa0Title", "Title"),
+        ("a.html", "<header><h1 class=title>Title</h1></header><h1>One</h1>", "Title\n\nOne"),
         ("a.html", "<h1>Title</h1><p>Ad<main><p>The text itself.</main>", "Title\n\nThe text itself."),
         ("a.html", "<table><tr><td><h2>One</h2>Two<td>Three</table>", "One\n\nTwo\n\nThree"),
         ("a.html", "<ruby>塩<rt>しお</rt></ruby> 5 m<sup>2</sup><br>next", "塩 5 m2\nnext"),
@@ -207,6 +209,8 @@ def test_a_page_is_read_as_it_declares(save):
         ("a.html", b"<meta charset=utf-8><p>caf\xe9", "not in the encoding that it declares"),
         ("a.xml", JATS[:-20], "not well-formed"),
         ("a.xml", '<!DOCTYPE article [<!ENTITY a "b">]><article><front>&a;</front></article>', "entities"),
+        ("a.nxml", '<?xml version="1.0" encoding="shift_jis"?><article/>', "declares an encoding"),
+        ("a.nxml", "<book><p>Text.</p></book>", "not a JATS article"),
         ("a.docx", b"PK\3\4", "damaged"),
         ("a.doc", b"\xd0\xcf\x11\xe0\0", r"does not read \.doc"),
     ],
@@ -224,6 +228,17 @@ def test_bad_word_files_name_the_cause():
         read_document(word_file(run("&a;"), prolog='<!DOCTYPE a [<!ENTITY a "b">]>'))
     with pytest.raises(ValueError, match=r"a\.docx is damaged"):
         read_document(word_file("<w:r>"))
+
+
+@given(st.integers(0, 10**6), st.integers(1, 255))
+def test_a_word_file_with_a_wrong_byte_is_read_or_named(place, change):
+    content = bytearray(Path(word_file(run("Text."))).read_bytes())
+    content[place % len(content)] ^= change
+    Path("a.docx").write_bytes(content)
+    try:
+        assert read_document("a.docx") == "Text."
+    except ValueError as error:
+        assert "a.docx" in str(error)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from ..io.text import join_lines, nfc
 
 MAX_XML_DEPTH = 200
 
-# %% ../../nbs/library/corpus/formats.ipynb #720ef0eb
+# %% ../../nbs/library/corpus/formats.ipynb #c3504a5e
 def xml_events(stream: IO[bytes], name: str, parser: XMLParser | None = None) -> Iterator[tuple[list[str], Element]]:
     """Each element as it closes, after the names of those that it lies in and its own, without namespaces."""
     path: list[str] = []
@@ -40,6 +40,10 @@ def xml_events(stream: IO[bytes], name: str, parser: XMLParser | None = None) ->
         raise ValueError(f"{name} is not well-formed XML: {error}.") from None
     except DefusedXmlException:
         raise ValueError(f"{name} declares XML entities, which kbnlp does not expand.") from None
+    except (LookupError, ValueError) as error:
+        if path:
+            raise
+        raise ValueError(f"{name} declares an encoding that can't be read ({error}). Save it as UTF-8.") from None
 
 # %% ../../nbs/library/corpus/formats.ipynb #8ef8fabd
 def first_tags(file: InputFile) -> tuple[str, str]:

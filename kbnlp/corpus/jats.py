@@ -99,7 +99,7 @@ def _html(element: Element) -> str:
     tag = _AS_HTML.get(name)
     return (f"<{tag}>{inside}</{tag.split()[0]}>" if tag else inside) + "".join(floats)
 
-# %% ../../nbs/library/corpus/jats.ipynb #f6f6131c
+# %% ../../nbs/library/corpus/jats.ipynb #9be0eeaf
 _PARTS = ("front/article-meta/abstract", "body", "floats-group", "floats-wrap", "back")
 
 
@@ -116,6 +116,8 @@ def jats_articles(file: InputFile) -> Iterator[list[Passage]]:
     parser = XMLParser()
     parser.entity.update({name.rstrip(";"): text for name, text in html5.items()})
     for path, element in xml_events(BytesIO(file.read(MAX_JATS_BYTES)), str(file), parser):
+        if path[0] not in ("article", "pmc-articleset"):
+            raise ValueError(f"{file} is not a JATS article: its root is <{path[0]}>.")
         if path in (["article"], ["pmc-articleset", "article"]):
             yield _article_passages(element)
             element.clear()

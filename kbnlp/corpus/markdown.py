@@ -16,7 +16,7 @@ from ..io import InputFile, read_text
 
 MAX_MARKDOWN_BYTES = 10 * 10**6
 
-# %% ../../nbs/library/corpus/markdown.ipynb #e8b27f59
+# %% ../../nbs/library/corpus/markdown.ipynb #0f5b364d
 _PANDOC = re.compile(
     r"\s?\[(?:[^\[\]@]{0,80}[\s;])?-?@\w[^\[\]]{0,500}\]"  # [see @quimby2011; @ostrevik]
     r"| ?(?<![\w/])@(?:[^\W\d][\w:-]{0,60}(?:1[5-9]|20)\d\d\w*|(?:fig|tbl|sec|eq)[-:][\w-]+)"  # @quimby2011, @fig-map
@@ -58,7 +58,7 @@ def _parser() -> Any:
 
 def markdown_passages(file: InputFile, encoding: str | None = None) -> list[Passage]:
     """The passages of a Markdown file."""
-    file.read(MAX_MARKDOWN_BYTES)
-    text = read_text(file, encoding).lstrip("\n")
+    file.read(MAX_MARKDOWN_BYTES)  # refuses a larger one
+    text = re.sub(r"(?<=\S)\xa0", " ", read_text(file, encoding).lstrip("\n"))  # Some keyboards type one after a #.
     text = re.sub(r"\A(---\n(?:(?!---).*\n)*?)\.\.\.$", r"\1---", text, flags=re.MULTILINE)  # YAML may end in dots
     return html_passages(_parser().render(re.sub(r"(?s)\A\+\+\+\n.*?\n\+\+\+\n", "", text)))  # TOML front matter

@@ -15,11 +15,11 @@ from ..io import InputFile, read_text
 
 MAX_HTML_BYTES = 50 * 10**6
 
-# %% ../../nbs/library/corpus/web.ipynb #16c64107
+# %% ../../nbs/library/corpus/web.ipynb #9cce0592
 _UNSEEN = """script, style, template, noscript, svg, iframe, object, audio, video, canvas, button, select, textarea,
     rt, rp, del, annotation, annotation-xml, [hidden], [aria-hidden=true],
     dialog:not([open]), .sr-only, .visually-hidden"""
-_POINTERS = """sup > a[href^='#'], a[href^='#']:has(> sup), [role=doc-noteref], [role=doc-backlink], 
+_POINTERS = """sup > a[href^='#'], a[href^='#']:has(> sup), [role=doc-noteref], [role=doc-backlink],
     a[href^='#footnote-ref'], a[href^='#endnote-ref'], .mw-editsection, .mw-cite-backlink"""
 _STYLED_AWAY = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
 
@@ -157,7 +157,7 @@ def _content(page: Any, kinds: dict[int, Kind]) -> Any:
             return found[0]
     return page.body
 
-# %% ../../nbs/library/corpus/web.ipynb #fb691dc1
+# %% ../../nbs/library/corpus/web.ipynb #24662e27
 _DECLARATION = re.compile(rb"(?i)^\xff\xfe|^\xfe\xff|<meta[^>]+charset\s*=")
 
 
@@ -171,7 +171,8 @@ def web_passages(file: InputFile, encoding: str | None = None) -> list[Passage]:
     if page.body is None:
         return []
     _remove_unseen(page)
-    titles = [passage for title in page.css("h1") for passage in _passages(title, {title.mem_id: "heading"})]
+    headings = page.css("h1.title") or page.css("h1")
+    titles = [passage for title in headings for passage in _passages(title, {title.mem_id: "heading"})]
     kinds = _kinds(page)
     passages = list(_passages(_content(page, kinds), kinds))
     if declares and "\ufffd".encode() not in content and any("\ufffd" in text for _, text in passages):

@@ -72,7 +72,7 @@ def _visible_copy(file: InputFile) -> io.BytesIO:
             archive.writestr(name, tostring(part, "utf-8"))
     return copy
 
-# %% ../../nbs/library/io/word.ipynb #90952782
+# %% ../../nbs/library/io/word.ipynb #0f77ce1d
 _STYLE_MAP = """
 p[style-name='Title'] => h1:fresh
 p[style-name='Bibliography'] => p.csl-entry:fresh
@@ -97,8 +97,8 @@ def word_html(file: InputFile) -> str:
         ).value.translate({0x2011: "-", 0xAD: None})  # non-breaking and optional hyphens
     except DefusedXmlException:
         raise ValueError(f"{file} declares XML entities, which kbnlp does not expand.") from None
-    except (ParseError, OSError, LookupError, AttributeError, TypeError, RecursionError) as error:
-        if isinstance(error, OSError) and error.errno:
+    except (ParseError, OSError, UnicodeError, LookupError, AttributeError, TypeError, RuntimeError) as error:
+        if isinstance(error, OSError) and error.errno:  # The system's complaint, and not Mammoth's.
             raise
         raise ValueError(f"{file} is damaged, or is not a Word document.") from None
 
