@@ -78,7 +78,7 @@ def test_a_paragraph_runs_past_footnotes_heads_and_page_numbers(passages):
     lines = textwrap.wrap(prose(2, 300), 70)
     heads = ["Tidal Engineering 12", "Quimby and Ostrevik"]
     pages = [
-        [drawn(heads[n % 2], 72, 40), *column(lines[n * 7 : n * 7 + 7]), drawn(f"Page {n + 1} of 4", 280, 750)]
+        [drawn(heads[n % 2], 72, 40, 13), *column(lines[n * 7 : n * 7 + 7]), drawn(f"Page {n + 1} of 4", 280, 750)]
         for n in range(4)
     ]
     pages[0].append(drawn("1 Measured in winter.", 72, 700, 8))

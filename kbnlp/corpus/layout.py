@@ -52,7 +52,7 @@ def _rows(pieces: list[Line]) -> list[list[Line]]:
         rows[-1].append(piece)
     return [sorted(row, key=lambda piece: piece.left) for row in rows]
 
-# %% ../../nbs/library/corpus/layout.ipynb #dee871f7
+# %% ../../nbs/library/corpus/layout.ipynb #7d27068e
 _PAGE_NUMBER = re.compile(r"(?i)[-–—\s]*(page\s+)?(\d{1,4}|[ivx]{1,6})(\s*(/|of)\s*\d+)?[-–—\s]*")
 
 
@@ -62,7 +62,7 @@ def _outer_rows(page: Page, size: float) -> list[list[Line]]:
     for inward in rows, rows[::-1]:
         apart = 0
         for count, row in enumerate(inward[:3], 1):
-            if 0.2 < row[0].y / page.height < 0.8 or usual_size(row) > 1.25 * size:
+            if 0.2 < row[0].y / page.height < 0.8 or usual_size(row) > 1.36 * size:
                 break
             if count == len(inward) or abs(row[0].y - inward[count][0].y) > 1.6 * size:
                 apart = count
