@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TERM_COLUMNS', 'read_terms']
 
-# %% ../../nbs/library/io/terms.ipynb #a27dea01
+# %% ../../nbs/library/io/terms.ipynb #c3d2b407
 import os
 import re
 from collections.abc import Iterable
@@ -16,15 +16,17 @@ from .files import InputFile, Source, find_files
 from .rows import unwrapped_lines
 from .tables import JSON_LINES, Table, is_table
 from .text import Encoding, nfc
+from .word import word_lines
 
-# %% ../../nbs/library/io/terms.ipynb #64dceee5
+# %% ../../nbs/library/io/terms.ipynb #17a95710
 TERM_COLUMNS = ("term", "terms", "word", "words", "name", "names")
 _COMMENT = re.compile(r";[;\s]|;$|# ")
 
 
 def _file_terms(file: InputFile, encoding: Encoding) -> list[str]:
     if not is_table(file, encoding, TERM_COLUMNS):
-        return [line for line in unwrapped_lines(file, encoding) if not _COMMENT.match(line)]
+        lines = word_lines(file) if file.suffix == ".docx" else unwrapped_lines(file, encoding)
+        return [line for line in lines if not _COMMENT.match(line)]
     table = Table(file, encoding=encoding, optional=TERM_COLUMNS)
     name = table.find(TERM_COLUMNS)
     place = table.place(name or "term") if len(table.columns) > 1 else 0

@@ -6,7 +6,7 @@
 __all__ = ['Encoding', 'MAX_DOCUMENT_CHARACTERS', 'NOT_TEXT', 'parse_encodings', 'encoding_of', 'nfc', 'read_lines', 'join_lines',
            'read_text']
 
-# %% ../../nbs/library/io/text.ipynb #dc59f046
+# %% ../../nbs/library/io/text.ipynb #6582605c
 import codecs
 import io
 import os
@@ -20,7 +20,8 @@ from .files import InputFile, Source, find_file
 
 Encoding = str | Mapping[str, str] | None  # that of every file, or of those that a path, folder or pattern names
 MAX_DOCUMENT_CHARACTERS = 250_000_000
-NOT_TEXT = (".pdf", ".doc", ".rtf", ".odt", ".pptx")  # Some of these would decode, as nonsense.
+# Documents that are not plain text. Some of these would decode, as nonsense.
+NOT_TEXT = tuple(".pdf .doc .docm .rtf .odt .pages .wpd .epub .djvu .mht .mhtml .ppt .pptx .odp".split())
 
 # %% ../../nbs/library/io/text.ipynb #4777235b
 def parse_encodings(given: str | Iterable[str], *main: str | None) -> dict[str, str]:
@@ -51,7 +52,7 @@ def encoding_of(file: InputFile, encoding: Encoding) -> str:
         raise ValueError(f"There is no text encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     return encoding
 
-# %% ../../nbs/library/io/text.ipynb #9c490c21
+# %% ../../nbs/library/io/text.ipynb #8f851578
 _MARK = "kbnlp.mark"
 codecs.register_error(_MARK, lambda error: ("\0", error.end))  # type: ignore[attr-defined]
 
@@ -78,7 +79,7 @@ def read_lines(
     """The lines of a file, each with its line end, read as they are needed. `compose=False` keeps offsets true."""
     file = find_file(source)
     if file.suffix in NOT_TEXT:
-        raise ValueError(f"{file}: kbnlp does not read {file.suffix} files. Save it as text first.")
+        raise ValueError(f"{file}: kbnlp does not read {file.suffix} files here. Save it as text first.")
     encoding, number, proven = encoding_of(file, encoding), 0, False
     with file.open() as stream:
         text = io.TextIOWrapper(stream, encoding, errors or _MARK)
