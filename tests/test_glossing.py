@@ -186,6 +186,8 @@ def corrected(source, word, output, **cells):
     """The sentences of `source` after one row of its sheet was edited, as they read back from `output`."""
     table = review_table(sentences := read_igt(source))
     table.loc[table["word"] == word, list(cells)] = list(cells.values())
+    for earlier in "edited.csv", output:
+        Path(earlier).unlink(missing_ok=True)
     write_table(table, "edited.csv")
     write_igt(apply_review(sentences, "edited.csv"), output)
     return read_igt(output)

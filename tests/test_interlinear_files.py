@@ -71,6 +71,7 @@ def test_public_files_have_all_their_words_in_every_format(name, public):
         for suffix in ".txt", ".flextext", ".eaf", ".csv":
             write_igt(sentences[:40], f"copy{suffix}")
             copy = read_igt(f"copy{suffix}")
+            Path(f"copy{suffix}").unlink()
             assert [len(word.morphs) for word in words_in(copy)] == [
                 len(word.morphs) for word in words_in(sentences[:40])
             ]
@@ -200,6 +201,7 @@ def test_flex_output_follows_the_schema(name, public):
     for text in sentences, unglossed(sentences), unglossed(sentences, keep_morphs=True):
         write_igt(glosser.predict(text), "out.flextext")
         schema.assertValid(etree.parse("out.flextext"))
+        Path("out.flextext").unlink()
 
 
 def eaf(*tiers):

@@ -123,7 +123,7 @@ def test_any_table_writer_spares_a_corrected_sheet(cells):
 
 def test_verdicts_are_kept_and_other_tables_are_overwritten(save):
     review = pd.DataFrame({"name": ["Olso", "Bergn"], "entity": ["Oslo", "Bergen"], "verdict": ""})
-    for verdicts in ["", ""], ["yes", ""], ["yes", "no"]:
+    for verdicts in ["", ""], ["yes", ""], ["yes", "no"], ["no", "no"]:
         write_table(review.assign(verdict=verdicts), "review.csv")
     for sheet in "review.csv", save("excel.csv", "name;entity;verdict\nTromsö;Tromsø;yes\n", "cp1252"):
         with pytest.raises(WouldBeLost):

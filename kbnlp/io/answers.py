@@ -20,7 +20,7 @@ from .tables import TABLES, Table
 Work = Counter[tuple[str, str]]
 RECORD_COLUMN = "kbnlp (leave as it is)"  # in a gloss sheet, each word as it was written out
 
-# %% ../../nbs/library/io/answers.ipynb #f53d82c9
+# %% ../../nbs/library/io/answers.ipynb #e7458976
 def letters(text: str) -> str:
     """What is left of a word or a gloss in any format's notation."""
     return re.sub(r"[\W_]+", "", text).lower()
@@ -38,18 +38,18 @@ def _is_analysed(row: dict[str, str]) -> bool:
     return approved or edited or row.get("ok", "") not in ("", "?")
 
 
-def _answered_rows(table: Table) -> Iterator[tuple[str, str]]:
+def _answered_rows(table: Table) -> Iterator[str]:
     keys = [key if key == RECORD_COLUMN else key.removeprefix("kbnlp ") for key in map(column_key, table.columns)]
     rows = (dict(zip(keys, cells, strict=True)) for _, cells in table)
     if RECORD_COLUMN in keys:
         for row in filter(_is_analysed, rows):
-            yield letters(row.get("word", "")), "\t".join(row.get(name, "") for name in ("morphs", "gloss", "ok"))
+            yield letters(row.get("word", ""))
     elif "verdict" in keys and not {"candidates", "entity", "of"}.isdisjoint(keys):
         for row in rows:
             if row["verdict"] not in ("", "?"):
-                yield f"{row.get('name', row[keys[0]])}\t{row.get('entity', row.get('of'))}", row["verdict"].lower()
+                yield f"{row.get('name', row[keys[0]])}\t{row.get('entity', row.get('of'))}"
 
-# %% ../../nbs/library/io/answers.ipynb #04cd1279
+# %% ../../nbs/library/io/answers.ipynb #fe8b2a0a
 _GLOSSED = re.compile(r"^\\(?:mb?|g[el]?)[ \t]+\S.*|<morph[ >].*|<ANNOTATION_VALUE>.*", re.MULTILINE)
 
 
@@ -58,8 +58,10 @@ def work_in(path: Path) -> Work:
     file, work = InputFile(path, path.name), Work()
     if file.suffix in TABLES:
         with suppress(ValueError):  # What was read up to a faulty row still counts.
-            for answer in _answered_rows(Table(file, optional=["verdict", "entity", RECORD_COLUMN], errors="replace")):
-                work[answer] += 1
+            for question in _answered_rows(
+                Table(file, optional=["verdict", "entity", RECORD_COLUMN], errors="replace")
+            ):
+                work[question, ""] += 1
     else:
         with path.open(encoding="latin-1") as text:
             work.update((line, "") for line in _GLOSSED.findall(text.read(2**20)))
