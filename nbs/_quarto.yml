@@ -22,16 +22,21 @@ website:
       - reports/index.md
       - section: Library
         contents:
+          - library/checks.ipynb
           - auto: library/display
           - auto: library/io
           - auto: library/corpus
           - auto: library/stats
+          - auto: library/learning
           - auto: library/vectors
           - auto: library/sentences
           - auto: library/entities
           - auto: library/names
+          - auto: library/knowledge
           - auto: library/morphology
           - auto: library/lab
+          - auto: library/benchmarks
+          - auto: library/cli
 
 format:
   html:

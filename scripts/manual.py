@@ -71,7 +71,7 @@ def broken_links(site: Path) -> list[str]:
 def main() -> int:
     shutil.rmtree(SOURCE, ignore_errors=True)
     shutil.copytree("nbs", SOURCE, ignore=shutil.ignore_patterns("*.ipynb", ".*", "experiments", "runs"))
-    for pattern in "index.ipynb", "guides/*.ipynb", "library/*/*.ipynb":
+    for pattern in "index.ipynb", "guides/*.ipynb", "library/**/*.ipynb":
         for notebook in Path("nbs").glob(pattern):
             stage(notebook, SOURCE / notebook.relative_to("nbs"))
     stage_reports()

@@ -5,6 +5,7 @@
 """
 
 import re
+import shutil
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -16,12 +17,15 @@ from nbdev.doclinks import nbdev_export
 
 
 def export() -> None:
-    """Write the package afresh, without the modules whose notebooks are gone."""
-    nbdev_export.__wrapped__()
-    for module in Path("kbnlp").glob("*/*.py"):
+    """Write the package afresh. nbdev would leave a module behind when its notebook is moved, so those go first."""
+    for module in set(Path("kbnlp").rglob("*.py")) - {Path("kbnlp/__init__.py"), Path("kbnlp/_modidx.py")}:
         name = "index" if module.stem == "__init__" else module.stem
-        if not Path("nbs/library", module.parent.name, f"{name}.ipynb").exists():
+        if not Path("nbs/library", *module.parts[1:-1], f"{name}.ipynb").exists():
             module.unlink()
+    for folder in sorted(Path("kbnlp").glob("[!_]*/**/"), reverse=True):
+        if folder.name != "__pycache__" and folder.exists() and not any(folder.rglob("*.py")):
+            shutil.rmtree(folder)
+    nbdev_export.__wrapped__()
 
 
 def write_readme() -> None:

@@ -11,7 +11,7 @@ def test_the_wheel_runs_an_experiment_from_any_folder(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall("site")
     code = (
-        "from kbnlp.lab import cli; print(cli.__file__); cli.main(['run', 'word_vectors', '-p', 'corpus=gensim/news'])"
+        "import kbnlp.cli.main as cli; print(cli.__file__); cli.main('run word_vectors -p corpus=gensim/news'.split())"
     )
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
     printed = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, check=True).stdout

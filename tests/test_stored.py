@@ -11,6 +11,7 @@ import pytest
 import spacy
 
 from kbnlp.entities.components import TermFinder
+from kbnlp.knowledge import add_mentions
 from kbnlp.lab.records import Run
 from kbnlp.morphology import Glosser, gloss_line, read_igt
 from kbnlp.names import EntityGraph
@@ -45,8 +46,8 @@ def test_a_graph_of_schema_1_opens_unchanged_and_is_upgraded_by_its_first_mentio
         "Room 102": [],
     }
     assert graph.profiles()["mentions"].sum() == 0 and schema() == 1
-    graph.add_mentions(
-        pd.DataFrame({"name": ["Christiania"], "document": "a", "start": 0, "end": 11, "text": "Christiania"})
+    add_mentions(
+        graph, pd.DataFrame({"name": ["Christiania"], "document": "a", "start": 0, "end": 11, "text": "Christiania"})
     )
     assert len(graph.mentions("Oslo")) == 1 and schema() == 2 and graph.entities().equals(before)
     assert [graph.undo(), graph.undo()] == ["add mentions", "normalize"] and len(graph) == 2

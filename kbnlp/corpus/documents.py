@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CorpusLike', 'Document', 'Corpus', 'read_corpus', 'read_document']
 
-# %% ../../nbs/library/corpus/documents.ipynb #08830f92
+# %% ../../nbs/library/corpus/documents.ipynb #8142dd4e
 import html
 import os
 import re
@@ -14,21 +14,11 @@ from dataclasses import InitVar, dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
+from ..checks import check_choice
 from .blocks import Block, join_passages, rewrite
 from .formats import DOC_START, extracted_articles, mediawiki_articles
 from .readers import Reader, find_reader, only_documents
-from kbnlp.io import (
-    Encoding,
-    InputFile,
-    Source,
-    Table,
-    check_choice,
-    find_data_set,
-    find_file,
-    find_files,
-    read_lines,
-    read_text,
-)
+from ..io import Encoding, InputFile, Source, Table, find_data_set, find_file, find_files, read_lines, read_text
 from ..io.headers import is_heading
 from ..io.tables import JSON_LINES, is_table
 from ..io.text import NOT_TEXT, nfc

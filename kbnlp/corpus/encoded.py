@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['END', 'BLOCK', 'EncodedCorpus', 'encode_corpus']
 
-# %% ../../nbs/library/corpus/encoded.ipynb #3acf6b42
+# %% ../../nbs/library/corpus/encoded.ipynb #76617723
 import re
 import threading
 import weakref
@@ -15,11 +15,11 @@ from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
+from ..checks import check_range
 from .documents import CorpusLike, read_corpus
 from .tokens import Tokenizer, tokenize
 from .tokens import stop_words as find_stop_words
 from ..display import progress_bar, tracked
-from ..io import check_range
 
 END = -1
 BLOCK = 4096

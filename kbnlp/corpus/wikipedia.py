@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ATTEMPTS', 'MAX_WAIT', 'Wikipedia', 'titles_to_terms']
 
-# %% ../../nbs/library/corpus/wikipedia.ipynb #a8aae5a9
+# %% ../../nbs/library/corpus/wikipedia.ipynb #c89b2b71
 import hashlib
 import json
 import re
@@ -17,9 +17,10 @@ from pathlib import Path
 from typing import Any
 
 import kbnlp
+from ..checks import check_range
 from .documents import Document
 from ..display import tracked
-from ..io import Source, check_range, write_json
+from ..io import Source, write_json
 from ..io.cache import user_cache
 from ..io.text import nfc
 

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .evidence import FACTS, Evidence
 from .pieces import Pieces
+from .statistics import FACTS, Evidence
 from .terms import Mention
 
 LONGEST = 5  # pieces in a candidate

@@ -18,10 +18,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .evidence import Evidence
-from .judging import Judge, Reading
+from .classifier import Judge, Reading
 from .labels import token_span
 from .pieces import Pieces
+from .statistics import Evidence
 from .terms import Mention, Term, TermMatcher
 from ..io import load_model, save_model
 from ..io.files import open_archive

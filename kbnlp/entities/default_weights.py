@@ -18,12 +18,12 @@ import numpy as np
 
 from ..corpus import read_corpus
 from .candidates import feature_names
-from .evidence import gather_evidence
+from .classifier import WEIGHTS_FILE, fit_weights, label_scales, truth_of
 from .files import offsets_of, read_labelled
-from .judging import WEIGHTS_FILE, fit_weights, label_scales, truth_of
 from .pieces import Pieces
 from .recognizers import load_pipeline, read_docs
 from .scoring import relabel
+from .statistics import gather_evidence
 from .terms import TermMatcher, list_terms
 from ..io import bundled, write_text
 from ..sentences.splitting import split_sentences

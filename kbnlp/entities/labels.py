@@ -8,17 +8,17 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Offsets', 'Labelled', 'distant_labels', 'blank_english', 'token_span', 'to_docs']
 
-# %% ../../nbs/library/entities/labels.ipynb #662c46a4
+# %% ../../nbs/library/entities/labels.ipynb #e0608b0b
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..checks import check_range
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
 from .pieces import Pieces
 from .terms import TermMatcher, Terms, make_matcher
-from ..io import check_range
 from ..sentences.splitting import sentence_spans
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['load_pipeline', 'has_pipeline', 'match_terms', 'read_docs', 'unlabelled', 'train_recognizer']
 
-# %% ../../nbs/library/entities/recognizers.ipynb #32a53aa2
+# %% ../../nbs/library/entities/recognizers.ipynb #5a25c089
 import os
 from collections import Counter
 from collections.abc import Iterable
@@ -17,16 +17,17 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from ..checks import check_range
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
+from .classifier import THRESHOLD, Judge, Reading, default_weights, fit_weights, label_scales, truth_of
 from .components import FACTORY, TermFinder, piece_tags
-from .evidence import Evidence, gather_evidence
 from .files import offsets_of, read_labelled
-from .judging import THRESHOLD, Judge, Reading, default_weights, fit_weights, label_scales, truth_of
 from .labels import Labelled, blank_english, to_docs
 from .pieces import Pieces
+from .statistics import Evidence, gather_evidence
 from .terms import Term, TermMatcher, Terms, make_matcher
-from ..io import Source, check_range
+from ..io import Source
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -8,17 +8,18 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['update_ner']
 
-# %% ../../nbs/library/entities/updating.ipynb #b52f1f41
+# %% ../../nbs/library/entities/updating.ipynb #5828f25f
 import os
 import random
 from typing import TYPE_CHECKING, Any, cast
 
+from ..checks import check_range
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
 from .labels import Labelled, distant_labels, to_docs
 from .recognizers import load_pipeline, unlabelled
 from .terms import TermMatcher, Terms
-from ..io import Source, check_range
+from ..io import Source
 from ..sentences.splitting import split_sentences
 
 if TYPE_CHECKING:

@@ -4,15 +4,14 @@
 
 # %% auto #0
 __all__ = ['DataSet', 'Encoding', 'InputFile', 'ModelOutput', 'Output', 'WouldBeLost', 'check_output', 'is_table',
-           'parse_encodings', 'Source', 'Table', 'atomic_file', 'atomic_folder', 'bundled', 'check_choice',
-           'check_range', 'data_sets', 'find_data_set', 'find_file', 'find_files', 'fingerprint', 'load_model',
-           'save_model', 'read_lines', 'read_table', 'read_terms', 'read_text', 'to_numbers', 'check_table_name',
-           'write_table', 'write_json', 'write_text']
+           'parse_encodings', 'Source', 'Table', 'atomic_file', 'atomic_folder', 'bundled', 'data_sets',
+           'find_data_set', 'find_file', 'find_files', 'fingerprint', 'load_model', 'save_model', 'read_lines',
+           'read_table', 'read_terms', 'read_text', 'to_numbers', 'check_table_name', 'write_table', 'write_json',
+           'write_text']
 
-# %% ../../nbs/library/io/index.ipynb #947c3333
+# %% ../../nbs/library/io/index.ipynb #fe6ec09e
 from .atomic import atomic_file, atomic_folder, write_json, write_text
 from .catalogue import DataSet, bundled, data_sets, find_data_set
-from .checks import check_choice, check_range
 from .decimals import to_numbers
 from .files import InputFile, Source, find_file, find_files, fingerprint
 from .models import load_model, save_model
@@ -23,7 +22,7 @@ from .tables import Table, is_table, read_table
 from .terms import read_terms
 from .text import Encoding, parse_encodings, read_lines, read_text
 
-# %% ../../nbs/library/io/index.ipynb #88c96ea5
+# %% ../../nbs/library/io/index.ipynb #927f5b85
 _all_ = [
     "DataSet",
     "Encoding",
@@ -39,8 +38,6 @@ _all_ = [
     "atomic_file",
     "atomic_folder",
     "bundled",
-    "check_choice",
-    "check_range",
     "data_sets",
     "find_data_set",
     "find_file",

@@ -20,8 +20,8 @@ from typing import Any
 
 from platformdirs import user_cache_dir
 
+from ..checks import check_choice
 from ..display import tracked
-from .checks import check_choice
 
 # %% ../../nbs/library/io/catalogue.ipynb #27ee5d85
 def _package_folder(name: str) -> Path:

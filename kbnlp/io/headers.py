@@ -15,7 +15,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from .checks import check_choice
+from ..checks import check_choice
 from .files import InputFile
 from .rows import Row, cell_text, delimited_rows
 from .text import nfc

@@ -12,10 +12,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..checks import check_choice
 from .answers import Work, work_in
 from .atomic import atomic_file, atomic_folder
 from .catalogue import find_data_set
-from .checks import check_choice
 from .files import Source, find_files
 from .models import read_description
 from .replacing import check_replaceable, note_written, was_written

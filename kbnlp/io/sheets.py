@@ -16,8 +16,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..checks import check_choice
 from .atomic import atomic_file
-from .checks import check_choice
 from .files import Source
 from .rows import FORMULA_LIKE
 

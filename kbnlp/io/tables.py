@@ -17,8 +17,8 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Literal
 
+from ..checks import check_choice
 from .catalogue import find_data_set
-from .checks import check_choice
 from .decimals import to_numbers
 from .files import InputFile, Source, find_files
 from kbnlp.io.headers import (

@@ -4,9 +4,10 @@
 
 # %% auto #0
 __all__ = ['Input', 'Run', 'RunFailed', 'list_experiments', 'output_folder', 'record', 'record_timings', 'reproduce', 'run',
-           'sweep']
+           'sweep', 'tag_on_cluster']
 
-# %% ../../nbs/library/lab/index.ipynb #d90e6e1f
+# %% ../../nbs/library/lab/index.ipynb #4cb89d2e
+from .cluster import tag_on_cluster
 from .experiments import list_experiments
 from .parameters import Input
 from .records import Run
@@ -15,7 +16,7 @@ from .results import output_folder, record, record_timings
 from .runs import RunFailed, run
 from .sweeps import sweep
 
-# %% ../../nbs/library/lab/index.ipynb #037d8528
+# %% ../../nbs/library/lab/index.ipynb #bb082101
 _all_ = [
     "Input",
     "Run",
@@ -27,4 +28,5 @@ _all_ = [
     "reproduce",
     "run",
     "sweep",
+    "tag_on_cluster",
 ]

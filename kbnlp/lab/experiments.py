@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Experiment', 'find_experiment', 'list_experiments']
 
-# %% ../../nbs/library/lab/experiments.ipynb #7fae567d
+# %% ../../nbs/library/lab/experiments.ipynb #4acf0b50
 import json
 import os
 from collections.abc import Callable, Mapping
@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..io import bundled, check_choice, read_text
+from ..checks import check_choice
+from ..io import bundled, read_text
 from .parameters import Parameter, parse_parameters
 
 # %% ../../nbs/library/lab/experiments.ipynb #7629738d

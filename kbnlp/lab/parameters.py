@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Input', 'bracketed', 'Parameter', 'parse_parameters']
 
-# %% ../../nbs/library/lab/parameters.ipynb #43a1ab3d
+# %% ../../nbs/library/lab/parameters.ipynb #68ab367c
 import ast
 import json
 import math
@@ -17,7 +17,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ..io import check_choice
+from ..checks import check_choice
 
 Input = str  # A parameter that names a file, folder, glob or data set. Runs record its hash. "" means none.
 

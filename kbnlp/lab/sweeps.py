@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_RUNS', 'sweep']
 
-# %% ../../nbs/library/lab/sweeps.ipynb #4149e349
+# %% ../../nbs/library/lab/sweeps.ipynb #edef01ce
 import math
 import time
 from collections.abc import Iterable, Mapping
@@ -14,8 +14,9 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
+from ..checks import check_range
 from ..display import plain
-from ..io import Source, check_range, fingerprint, write_json
+from ..io import Source, fingerprint, write_json
 from .cluster import run_all
 from .experiments import Experiment, find_experiment
 from .folders import check_folder, choose_folder, holds, keep_from_git, make_label, run_folder

@@ -8,16 +8,16 @@ __all__ = ['Glosser', 'LetterCRF', 'Morph', 'MostFrequent', 'Sentence', 'Seq2Seq
            'words_in', 'write_igt']
 
 # %% ../../nbs/library/morphology/index.ipynb #9f915634
-from .baselines import MostFrequent
-from .checks import check_igt
-from .files import read_igt, write_igt
-from .glosser import Glosser
-from .interlinear import Morph, Sentence, Word, unglossed, words_in
-from .letters import LetterCRF
-from .notation import gloss_line, morph_line
-from .review import apply_review, review_table
-from .seq2seq import Seq2Seq
-from .views import interlinear_text, show_igt
+from .evaluation.baselines import MostFrequent
+from .evaluation.letters import LetterCRF
+from .evaluation.seq2seq import Seq2Seq
+from .formats.files import read_igt, write_igt
+from .formats.sheet import apply_review, review_table
+from .glosser.model import Glosser
+from .igt.checks import check_igt
+from .igt.interlinear import Morph, Sentence, Word, unglossed, words_in
+from .igt.notation import gloss_line, morph_line
+from .igt.views import interlinear_text, show_igt
 
 # %% ../../nbs/library/morphology/index.ipynb #a5e208e4
 _all_ = [

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['OUTLIER_METHODS', 'OutlierFinder']
 
-# %% ../../nbs/library/sentences/outliers.ipynb #c4384c90
+# %% ../../nbs/library/sentences/outliers.ipynb #cbdffc1d
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,9 +16,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
+from ..checks import check_choice, check_range
 from ..corpus import CorpusLike, read_corpus
 from ..corpus.bags import bags_of_words
-from ..io import Source, check_choice, check_range, load_model, save_model
+from ..io import Source, load_model, save_model
 from .centroids import Centroids, fit_centroids
 from .collection import LEVELS, Collection, Scorer
 from .likelihood import Likelihood, fit_likelihood

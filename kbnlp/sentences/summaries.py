@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SUMMARY_METHODS', 'REDUNDANCY', 'summarize', 'keywords']
 
-# %% ../../nbs/library/sentences/summaries.ipynb #7d89fa01
+# %% ../../nbs/library/sentences/summaries.ipynb #05484a17
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
@@ -13,8 +13,8 @@ from itertools import pairwise
 import numpy as np
 import regex
 
+from ..checks import check_choice, check_range
 from ..corpus import tokenize
-from ..io import check_choice, check_range
 from .salience import Text, blend_scores, frequency_scores, lead_scores, lexrank_scores, word_rarities
 from .splitting import split_sentences
 

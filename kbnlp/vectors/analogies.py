@@ -8,13 +8,13 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['caseless_index', 'solve_analogies']
 
-# %% ../../nbs/library/vectors/analogies.ipynb #760686bb
+# %% ../../nbs/library/vectors/analogies.ipynb #02d58fac
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..io import check_choice
+from ..checks import check_choice
 from ..io.kernels import kernel
 from .method import unit_rows
 

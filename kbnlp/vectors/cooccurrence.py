@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CHUNK', 'count_cooccurrences']
 
-# %% ../../nbs/library/vectors/cooccurrence.ipynb #b333f8b2
+# %% ../../nbs/library/vectors/cooccurrence.ipynb #7e9fc71a
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -14,11 +14,11 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from ..checks import check_choice, check_range
 from ..corpus.encoded import BLOCK, END, EncodedCorpus
 from ..display import tracked
-from ..io import check_choice, check_range
 from ..io.kernels import kernel
-from .lanes import prefetch_item
+from .simd import prefetch_item
 
 CHUNK = 2**25 // BLOCK  # blocks that are indexed at a time
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['reweight', 'SparseVectors', 'word_context_matrix', 'CountVectors', 'PpmiVectors', 'TTestVectors']
 
-# %% ../../nbs/library/vectors/counts.ipynb #e481488c
+# %% ../../nbs/library/vectors/counts.ipynb #607d311d
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
@@ -17,8 +17,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..checks import check_choice, check_range
 from ..corpus import CorpusLike, EncodedCorpus, encode_corpus
-from ..io import check_choice, check_range
 from .cooccurrence import count_cooccurrences
 from .method import Method, keyed_vectors
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['save_vectors', 'load_vectors', 'vectors_to_spacy']
 
-# %% ../../nbs/library/vectors/files.ipynb #bee1f4df
+# %% ../../nbs/library/vectors/files.ipynb #e4070f80
 import re
 import warnings
 from collections.abc import Iterator
@@ -18,18 +18,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..checks import check_range
 from ..display import tracked
-from kbnlp.io import (
-    Encoding,
-    InputFile,
-    Source,
-    atomic_file,
-    check_range,
-    find_file,
-    load_model,
-    read_lines,
-    save_model,
-)
+from ..io import Encoding, InputFile, Source, atomic_file, find_file, load_model, read_lines, save_model
 from ..io.text import encoding_of, nfc
 from .method import keyed_vectors
 

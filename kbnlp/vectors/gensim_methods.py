@@ -8,14 +8,14 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Cbow', 'HierarchicalSoftmax', 'FastText']
 
-# %% ../../nbs/library/vectors/gensim_methods.ipynb #ed08d5c0
+# %% ../../nbs/library/vectors/gensim_methods.ipynb #316f4ac3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ..checks import check_range
 from ..corpus import EncodedCorpus
 from ..display import tracked
-from ..io import check_range
 from .method import Method, centred, keyed_vectors
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['PAIR', 'PARTS', 'fit_pairs', 'GloVe', 'plot_losses']
 
-# %% ../../nbs/library/vectors/glove.ipynb #343b518c
+# %% ../../nbs/library/vectors/glove.ipynb #0e71a83b
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -17,12 +17,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
+from ..checks import check_range
 from ..corpus import EncodedCorpus
 from ..display import new_axes, progress_bar
-from ..io import check_range
 from ..io.kernels import kernel
 from .cooccurrence import count_cooccurrences
-from kbnlp.vectors.lanes import (
+from .method import Method, keyed_vectors
+from kbnlp.vectors.simd import (
     LANES,
     load,
     multiply_add,
@@ -34,7 +35,6 @@ from kbnlp.vectors.lanes import (
     store,
     total,
 )
-from .method import Method, keyed_vectors
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Method', 'check_company', 'keyed_vectors', 'centred', 'unit_rows']
 
-# %% ../../nbs/library/vectors/method.ipynb #c10c7492
+# %% ../../nbs/library/vectors/method.ipynb #d5c0d68f
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..checks import check_range
 from ..corpus import EncodedCorpus
-from ..io import check_range
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors

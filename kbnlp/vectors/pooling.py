@@ -8,15 +8,15 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['WEIGHTINGS', 'Pooler', 'text_vectors']
 
-# %% ../../nbs/library/vectors/pooling.ipynb #ed08d5c0
+# %% ../../nbs/library/vectors/pooling.ipynb #22cdff48
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
+from ..checks import check_choice
 from ..corpus import count_words
-from ..io import check_choice
 from .analogies import caseless_index
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['SHARPNESS', 'GAIN', 'polarity_step', 'SentimentSkipGram', 'polarities_of', 'train_sentiment_vectors']
 
-# %% ../../nbs/library/vectors/sentiment.ipynb #21a26561
+# %% ../../nbs/library/vectors/sentiment.ipynb #39364643
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..checks import check_choice, check_range
 from ..corpus import CorpusLike, Document, encode_corpus, read_corpus
 from ..corpus.encoded import END, EncodedCorpus
-from ..io import check_choice, check_range
 from ..io.kernels import kernel
 from .skipgram import SkipGram, Step
 

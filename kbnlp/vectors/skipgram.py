@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Step', 'SkipGram']
 
-# %% ../../nbs/library/vectors/skipgram.ipynb #32bc1377
+# %% ../../nbs/library/vectors/skipgram.ipynb #89a4a8aa
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,12 +17,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..checks import check_range
 from ..corpus.encoded import BLOCK, EncodedCorpus
 from ..display import progress_bar
-from ..io import check_range
 from ..io.kernels import kernel
-from .lanes import LANES, load, multiply_add, padded_matrix, row, spread, store
 from .method import Method, centred, keyed_vectors
+from .simd import LANES, load, multiply_add, padded_matrix, row, spread, store
 from .skipgram_kernel import GROUP, alias_table, train_block
 
 if TYPE_CHECKING:

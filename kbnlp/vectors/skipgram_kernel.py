@@ -12,7 +12,7 @@ import numpy as np
 
 from ..corpus.encoded import END
 from ..io.kernels import kernel
-from kbnlp.vectors.lanes import (
+from kbnlp.vectors.simd import (
     LANES,
     inlined,
     load,

@@ -8,13 +8,13 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['METHODS', 'make_method', 'train_vectors']
 
-# %% ../../nbs/library/vectors/training.ipynb #ed08d5c0
+# %% ../../nbs/library/vectors/training.ipynb #2e06ef32
 from collections.abc import Iterable
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
+from ..checks import check_choice
 from ..corpus import CorpusLike, EncodedCorpus, Tokenizer, encode_corpus, tokenize
-from ..io import check_choice
 from .counts import CountVectors, PpmiVectors, TTestVectors
 from .documents import Doc2Vec
 from .gensim_methods import Cbow, FastText, HierarchicalSoftmax
