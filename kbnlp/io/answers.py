@@ -5,22 +5,26 @@
 # %% auto #0
 __all__ = ['Work', 'RECORD_COLUMN', 'letters', 'work_in']
 
-# %% ../../nbs/library/io/answers.ipynb #ef8a0570
+# %% ../../nbs/library/io/answers.ipynb #6387488b
+import html
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 
 from .files import InputFile
-from .headers import column_key
-from .tables import TABLES, Table
+from .headers import choose_separator, column_key, find_header, first_rows, text_rows
+from .rows import Row, delimited_rows
+from .tables import JSON_LINES, TABLES, WORKBOOKS, Table
+from .workbooks import read_workbook
 
 Work = Counter[tuple[str, str]]
 RECORD_COLUMN = "kbnlp (leave as it is)"  # in a gloss sheet, each word as it was written out
 
-# %% ../../nbs/library/io/answers.ipynb #e7458976
+# %% ../../nbs/library/io/answers.ipynb #806637f9
 def letters(text: str) -> str:
     """What is left of a word or a gloss in any format's notation."""
     return re.sub(r"[\W_]+", "", text).lower()
@@ -38,31 +42,52 @@ def _is_analysed(row: dict[str, str]) -> bool:
     return approved or edited or row.get("ok", "") not in ("", "?")
 
 
-def _answered_rows(table: Table) -> Iterator[str]:
-    keys = [key if key == RECORD_COLUMN else key.removeprefix("kbnlp ") for key in map(column_key, table.columns)]
-    rows = (dict(zip(keys, cells, strict=True)) for _, cells in table)
+def _answered(keys: list[str], lines: Iterable[Row]) -> Iterator[str]:
+    """What each answered row asked. A row with too many cells or too few counts like the rest."""
+    keys = [key if key == RECORD_COLUMN else key.removeprefix("kbnlp ") for key in map(column_key, keys)]
+    rows = (dict(zip(keys, cells, strict=False)) for _, cells in lines if any(cells))
     if RECORD_COLUMN in keys:
-        for row in filter(_is_analysed, rows):
-            yield letters(row.get("word", ""))
+        yield from (letters(row.get("word", "")) for row in rows if _is_analysed(row))
     elif "verdict" in keys and not {"candidates", "entity", "of"}.isdisjoint(keys):
         for row in rows:
-            if row["verdict"] not in ("", "?"):
+            if row.get("verdict", "") not in ("", "?"):
                 yield f"{row.get('name', row[keys[0]])}\t{row.get('entity', row.get('of'))}"
 
-# %% ../../nbs/library/io/answers.ipynb #fe8b2a0a
-_GLOSSED = re.compile(r"^\\(?:mb?|g[el]?)[ \t]+\S.*|<morph[ >].*|<ANNOTATION_VALUE>.*", re.MULTILINE)
+# %% ../../nbs/library/io/answers.ipynb #bb770be0
+_NAMES = "verdict", "entity", RECORD_COLUMN
+
+
+def _rough_lines(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8-sig", errors="ignore") as text:
+        yield from (line.replace("\0", "") for line in text)
+
+
+def _questions(file: InputFile) -> Iterator[str]:
+    if file.suffix in JSON_LINES:
+        yield from _answered((table := Table(file)).columns, table)
+        return
+    if file.suffix in WORKBOOKS:
+        sheets = list(map(text_rows, read_workbook(file).values()))
+    else:
+        separator, _ = choose_separator(_rough_lines(file.path), file.suffix, optional=_NAMES)
+        sheets = [delimited_rows(_rough_lines(file.path), separator)]
+    for rows in sheets:
+        if head := first_rows(rows):
+            place, _ = find_header(head, optional=_NAMES)
+            yield from _answered(head[place][1], chain(head[place + 1 :], rows))
+
+# %% ../../nbs/library/io/answers.ipynb #ba0e77c6
+_GLOSSED = re.compile(r"^\\(?:mb?|g[el]?)[ \t]+(\S.*)|(<morph[ >].*)|<ANNOTATION_VALUE>([^<]+)")
 
 
 def work_in(path: Path) -> Work:
-    """The answers or analyses in a file. Letters that don't decode don't hide them."""
+    """The answers or analyses in a file."""
     file, work = InputFile(path, path.name), Work()
     if file.suffix in TABLES:
-        with suppress(ValueError):  # What was read up to a faulty row still counts.
-            for question in _answered_rows(
-                Table(file, optional=["verdict", "entity", RECORD_COLUMN], errors="replace")
-            ):
+        with suppress(ValueError):  # What was read up to a broken quotation still counts.
+            for question in _questions(file):
                 work[question, ""] += 1
     else:
-        with path.open(encoding="latin-1") as text:
-            work.update((line, "") for line in _GLOSSED.findall(text.read(2**20)))
+        for line in islice(_rough_lines(path), 20_000):
+            work.update((html.unescape("".join(found)), "") for found in _GLOSSED.findall(line[:100_000]))
     return work

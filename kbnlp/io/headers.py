@@ -59,10 +59,14 @@ def is_heading(cell: str) -> bool:
     words = column_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell[:_MAX_NAME_CHARACTERS])).split()
     return bool(words) and all(re.sub(r"s$", "", re.sub(r"ies$", "y", word)) in _HEADINGS for word in words)
 
-# %% ../../nbs/library/io/headers.ipynb #75f5160f
+# %% ../../nbs/library/io/headers.ipynb #23c30abf
 def _follows_gap(rows: list[Row], place: int) -> bool:
     """Whether there is an empty line between a row and the one before it."""
     return 0 < place < len(rows) and rows[place][0] > rows[place - 1][0] + 1
+
+
+def _has_digits(cells: list[str]) -> bool:
+    return any(cell[:1].isdigit() for cell in cells)
 
 
 def _is_remark(cells: list[str]) -> bool:
@@ -75,7 +79,7 @@ def _rivals(rows: list[Row], place: int) -> int:
     above = (cells for _, cells in rows[:place] if not _is_remark(cells))
     return sum(row_width(cells) >= width and sum(map(bool, cells)) >= filled for cells in above)
 
-# %% ../../nbs/library/io/headers.ipynb #0eedbee6
+# %% ../../nbs/library/io/headers.ipynb #3ccafd64
 def _names_in(rows: list[Row], place: int, wanted: Sequence[str], optional: Sequence[str]) -> int:
     """How many of the names a row holds, if it could be the header."""
     cells = rows[place][1]
@@ -83,11 +87,12 @@ def _names_in(rows: list[Row], place: int, wanted: Sequence[str], optional: Sequ
     names = len(keys.intersection(map(column_key, [*wanted, *optional])))
     if names != 1 or not (rivals := _rivals(rows, place)):
         return names
-    lone = sum(map(bool, cells)) == 1
-    under_title = _follows_gap(rows, place) and rivals <= 1 + lone
-    return int(under_title or (lone and place == 1 and not keys.isdisjoint(map(column_key, wanted))))
+    lone_and_wanted = sum(map(bool, cells)) == 1 and not keys.isdisjoint(map(column_key, wanted))
+    under_title = rivals <= _follows_gap(rows, place) + lone_and_wanted
+    under_figures = place <= 3 and not _has_digits(cells) and all(_has_digits(above) for _, above in rows[:place])
+    return int(under_title or under_figures)
 
-# %% ../../nbs/library/io/headers.ipynb #922503f2
+# %% ../../nbs/library/io/headers.ipynb #dc9ceeed
 class Fit(NamedTuple):
     """How much some rows look like the wanted table. A better fit compares as greater."""
 
@@ -107,8 +112,7 @@ def find_header(rows: list[Row], wanted: Sequence[str] = (), optional: Sequence[
 
     def wide_enough(place: int) -> bool:
         least_width = usual if _follows_gap(rows, place + 1) else usual - 1
-        wide = filled[place] >= min(max(filled), usual, 2) and widths[place] >= least_width
-        return wide and not rows[place][1][0].startswith("# ")
+        return filled[place] >= min(max(filled), usual, 2) and widths[place] >= least_width
 
     names = [_names_in(rows, place, wanted, optional) for place in range(len(rows))]
     candidates = [place for place, count in enumerate(names) if count == max(names)]

@@ -74,10 +74,10 @@ def delimited_rows(lines: Iterable[str], separator: str, name: str = "The table"
         number += len(record)
         record.clear()
 
-# %% ../../nbs/library/io/rows.ipynb #4d28454e
-def unwrapped_lines(file: InputFile, encoding: Encoding = None, errors: str | None = None) -> Iterator[str]:
+# %% ../../nbs/library/io/rows.ipynb #cf4fbb7a
+def unwrapped_lines(file: InputFile, encoding: Encoding = None) -> Iterator[str]:
     """The lines of a file, with a leading `sep=` line or a surrounding code fence left empty."""
-    lines = read_lines(file, encoding, errors=errors)
+    lines = read_lines(file, encoding)
     first = next(lines, "")
     if opening := re.fullmatch(r"(`{3,})\w*", first.strip()):
         fence = opening[1]

@@ -97,7 +97,7 @@ def _json_rows(lines: Iterable[str], file: InputFile, columns: list[str]) -> Ite
             raise ValueError(f"{file} has keys that differ only in case or spacing: {', '.join(record)}.")
         yield number, [cell_text(values.get(key)) for key in keys]
 
-# %% ../../nbs/library/io/tables.ipynb #092756bb
+# %% ../../nbs/library/io/tables.ipynb #9a35e19e
 class Table:
     """One file's table, read a row at a time. Iterating gives each row's line number and cells.
 
@@ -112,9 +112,8 @@ class Table:
         sheet: str | None = None,
         header: Sequence[str] | Literal[False] | None = None,
         optional: Sequence[str] = (),
-        errors: str | None = None,
     ):
-        self.file, self._lines = file, partial(unwrapped_lines, file, encoding, errors)
+        self.file, self._lines = file, partial(unwrapped_lines, file, encoding)
         self.separator, self._header_line, self._head = "", 0, list[Row]()
         self._sheet: Sheet = {}
         if file.suffix in JSON_LINES:

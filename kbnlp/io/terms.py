@@ -5,20 +5,21 @@
 # %% auto #0
 __all__ = ['TERM_COLUMNS', 'read_terms']
 
-# %% ../../nbs/library/io/terms.ipynb #c3d2b407
+# %% ../../nbs/library/io/terms.ipynb #19d97f1a
 import os
 import re
 from collections.abc import Iterable
-from itertools import dropwhile
+from itertools import dropwhile, islice, pairwise
 from pathlib import Path
 
 from .files import InputFile, Source, find_files
+from .headers import column_key
 from .rows import unwrapped_lines
 from .tables import JSON_LINES, Table, is_table
 from .text import Encoding, nfc
 from .word import word_lines
 
-# %% ../../nbs/library/io/terms.ipynb #17a95710
+# %% ../../nbs/library/io/terms.ipynb #51d4fe78
 TERM_COLUMNS = ("term", "terms", "word", "words", "name", "names")
 _COMMENT = re.compile(r";[;\s]|;$|# ")
 
@@ -33,6 +34,9 @@ def _file_terms(file: InputFile, encoding: Encoding) -> list[str]:
     terms = [cells[place] for _, cells in table]
     if name or file.suffix in JSON_LINES:
         return terms
+    for (above, _), (line, cells) in pairwise(islice(table, 4)):
+        if line > above + 1 and column_key(cells[0]) in TERM_COLUMNS:
+            raise ValueError(f"{file}, line {line} could be a header or a term. Put the header on the first line.")
     return list(dropwhile(_COMMENT.match, [*table.columns, *terms]))
 
 # %% ../../nbs/library/io/terms.ipynb #861d3613

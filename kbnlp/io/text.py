@@ -52,7 +52,7 @@ def encoding_of(file: InputFile, encoding: Encoding) -> str:
         raise ValueError(f"There is no text encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     return encoding
 
-# %% ../../nbs/library/io/text.ipynb #8f851578
+# %% ../../nbs/library/io/text.ipynb #a41b5594
 _MARK = "kbnlp.mark"
 codecs.register_error(_MARK, lambda error: ("\0", error.end))  # type: ignore[attr-defined]
 
@@ -74,7 +74,7 @@ def _not_text(file: InputFile, encoding: str, number: int, line: str, proven: bo
 
 
 def read_lines(
-    source: Source | InputFile, encoding: Encoding = None, compose: bool = True, errors: str | None = None
+    source: Source | InputFile, encoding: Encoding = None, compose: bool = True, errors: str = _MARK
 ) -> Iterator[str]:
     """The lines of a file, each with its line end, read as they are needed. `compose=False` keeps offsets true."""
     file = find_file(source)
@@ -82,7 +82,7 @@ def read_lines(
         raise ValueError(f"{file}: kbnlp does not read {file.suffix} files here. Save it as text first.")
     encoding, number, proven = encoding_of(file, encoding), 0, False
     with file.open() as stream:
-        text = io.TextIOWrapper(stream, encoding, errors or _MARK)
+        text = io.TextIOWrapper(stream, encoding, errors)
         try:
             while line := text.readline(MAX_DOCUMENT_CHARACTERS + 1):
                 number += 1

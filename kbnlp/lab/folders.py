@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['make_label', 'holds', 'choose_folder', 'check_folder', 'run_folder', 'keep_from_git', 'save_failed']
 
-# %% ../../nbs/library/lab/folders.ipynb #ce60e528
+# %% ../../nbs/library/lab/folders.ipynb #e37a1e64
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
@@ -57,26 +58,21 @@ def choose_folder(experiment: str, label: str, identity: str, output: Source | N
             return folder
     raise FileExistsError(f"{folder} holds files of another run. Move them, or choose another folder.")
 
-# %% ../../nbs/library/lab/folders.ipynb #a2a1f9b1
-def _earlier_files(folder: Path) -> dict[str, bool]:
-    """The files of the run that is in `folder`, and whether each is untouched."""
-    if not (folder / "run.json").exists():
-        return {}
-    record, names = Run.open(folder).record, ["report.ipynb", "report.html"]
-    paths = {name: folder / name for name in names + [f"out/{name}" for name in files_in(folder / "out")]}
-    paths = {name: path for name, path in paths.items() if path.exists()}
-    if "files" in record:
-        return {
-            name: file_hash(path) == record["files"][name] for name, path in paths.items() if name in record["files"]
-        }
-    ended = (folder / "run.json").stat().st_mtime
-    began = ended - max([*(value for name, value in record["timings"].items() if name.startswith("whole ")), 0]) - 5
-    return {name: began <= path.stat().st_mtime <= ended for name, path in paths.items()}
+# %% ../../nbs/library/lab/folders.ipynb #eca62e84
+def _earlier_files(folder: Path) -> dict[str, bool] | None:
+    """The files of the run that is in `folder`, and whether each is untouched. None if its record doesn't say."""
+    hashes = Run.open(folder).record.get("files") if (folder / "run.json").exists() else {}
+    if hashes is None:
+        return None
+    names = ["report.ipynb", "report.html", *(f"out/{name}" for name in files_in(folder / "out"))]
+    present = (name for name in names if name in hashes and (folder / name).exists())
+    return {name: file_hash(folder / name) == hashes[name] for name in present}
 
 
 def check_folder(folder: Path, force: bool, new: Iterable[str] = ()) -> list[str]:
     """Refuse if the earlier run's files were edited, or a `new` one's name is taken. Gives the untouched ones."""
-    earlier = _earlier_files(folder)
+    if (earlier := _earlier_files(folder)) is None:
+        return []
     untouched = [name for name in earlier if earlier[name]]
     is_own = {folder / name for name in untouched}.__contains__
     for name in [] if force else sorted({*earlier, *new}):
@@ -93,6 +89,10 @@ def run_folder(folder: Path, record: dict[str, Any], force: bool = False) -> Ite
         yield draft
         record["files"] = {name: file_hash(draft / name) for name in files_in(draft)}
         outdated[:] = check_folder(folder, force, record["files"])
+        for name in record["files"] if _earlier_files(folder) is None and not force else ():
+            if (folder / name).is_file():
+                (kept := draft / "out/earlier" / name.removeprefix("out/")).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(folder / name, kept)
         write_json(draft / "run.json", record)
     for failed in filter(was_written, folder.glob("failed*.ipynb")):
         failed.unlink()

@@ -5,13 +5,15 @@
 # %% auto #0
 __all__ = ['Plan', 'RunFailed', 'execute_into', 'write_report', 'carry_out', 'run']
 
-# %% ../../nbs/library/lab/runs.ipynb #af5efad1
+# %% ../../nbs/library/lab/runs.ipynb #6cd2f1e8
 import json
-import os
+import re
 import tempfile
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,7 @@ from ..io import Source, fingerprint, write_text
 from .experiments import Experiment, find_experiment
 from .folders import choose_folder, keep_from_git, make_label, run_folder, save_failed
 from .pages import report_page
-from .paths import portable, shown_names, without_folders
+from .paths import is_outside, portable, shown_names, without_folders
 from .reads import logged_reads, states
 from .records import RECORD_FORMAT, Run, code_hash, digest, versions
 from .results import OUTPUT_VARIABLE, recorded, without_timings
@@ -90,7 +92,7 @@ def _parameterized(experiment: Experiment, values: Mapping[str, Any]) -> Any:
         cell.id = f"cell-{place}"
     return notebook
 
-# %% ../../nbs/library/lab/runs.ipynb #a58b2e08
+# %% ../../nbs/library/lab/runs.ipynb #12252c23
 def execute_into(notebook: Any, draft: Path, folder: Path, publish: bool, **options: Any) -> None:
     """Execute `notebook`, which saves its files in the `draft` of `folder`."""
     import nbformat
@@ -116,22 +118,33 @@ def write_report(notebook: Any, title: str, record: dict[str, Any], draft: Path,
 
     if publish:
         record.pop("read", None)
-        record.update(without_folders(record))
+        given = [*record["inputs"], *record["parameters"].values(), *chain(*record.get("grid", {}).values())]
         text = json.dumps(notebook).replace(json.dumps(str(draft / "out"))[1:-1], "out")
-        notebook, title = nbformat.from_dict(without_folders(json.loads(text))), without_folders(title)
+        cleaned, page, title = without_folders([record, json.loads(text), title], filter(is_outside, given))
+        record.update(cleaned)
+        notebook = nbformat.from_dict(page)
     write_text(draft / "report.ipynb", nbformat.writes(without_timings(notebook)) + "\n")
     write_text(draft / "report.html", report_page(notebook, title))
 
-# %% ../../nbs/library/lab/runs.ipynb #1ff4d2a7
+# %% ../../nbs/library/lab/runs.ipynb #17ebe6fb
 def _setup(experiment: Experiment, log: Path, draft: Path) -> str:
     code = f"__import__('kbnlp.lab.reads').lab.reads.log_reads({str(log)!r}, {str(draft)!r})"
     return code + f"; __import__('sys').path += [{experiment.folder!r}, '']" * bool(experiment.folder)
 
 
-def _named_folders(values: Mapping[str, Any]) -> list[Path]:
-    """The files of a model that a text names by its folder, since a library may read them without Python."""
-    folders = [Path(value) for value in values.values() if isinstance(value, str) and os.path.isdir(value)]  # noqa: PTH112
-    return [path for folder in folders if not Path.cwd().is_relative_to(folder.resolve()) for path in folder.iterdir()]
+def _named_paths(experiment: Experiment, values: Mapping[str, Any], since: float) -> list[Path]:
+    """What the parameters and a user's code name, other than outputs. A library may read those without Python."""
+    texts = [each for value in values.values() for each in (value if isinstance(value, list) else [value])]
+    if experiment.folder:
+        code = "".join("".join(cell["source"]) for cell in json.loads(experiment.notebook)["cells"])
+        texts += re.findall(r"""(?<=["'])[^"'\n]*\w[./]\w[^"'\n]*(?=["'])""", code)
+    paths = []
+    for text in texts:
+        with suppress(OSError, ValueError, TypeError):
+            if not Path.cwd().is_relative_to((path := Path(text)).resolve()):
+                inside = list(path.iterdir()) if path.is_dir() else [path]
+                paths += [each for each in inside if not each.exists() or each.stat().st_mtime < since]
+    return paths
 
 
 def carry_out(
@@ -154,7 +167,7 @@ def carry_out(
         execute_into(notebook, draft, folder, publish, progress=progress, setup=_setup(experiment, log, draft))
         for cell, public in zip(notebook.cells, shown.cells, strict=True):
             cell.source = public.source
-        read = {} if publish else states([*logged_reads(log), *_named_folders(values)], started)
+        read = {} if publish else states([*logged_reads(log), *_named_paths(experiment, values, started)], started)
         record |= {**recorded(notebook), "versions": versions(), "read": read}
         write_report(notebook, experiment.title, record, draft, publish)
         record["timings"]["whole run, seconds"] = round(time.time() - started, 1)

@@ -43,7 +43,7 @@ def _plot_levels(scores: pd.DataFrame, ax: Axes) -> None:
     labels = [str(value) if len(str(value)) < 20 else f"…{str(value)[-17:]}" for value in scores.columns]
     ax.set_xticks(places, labels, parse_math=False, rotation=0 if numeric else 25, ha="center" if numeric else "right")
 
-# %% ../../nbs/library/lab/sweep_summary.ipynb #e5769711
+# %% ../../nbs/library/lab/sweep_summary.ipynb #ff88f2f5
 class SweepSummary:
     """The `parameters` and `metrics` of a sweep's runs, a row each, and the parameters that were `varied`."""
 
@@ -83,8 +83,11 @@ class SweepSummary:
         ]
         cells = f"means over {self.seeds} seeds, ± half of the 95% interval" if self.seeds > 1 else "from one seed"
         say(f"{len(self.parameters)} runs{', with ' + ', '.join(fixed) if fixed else ''}. The figures are {cells}.")
-        table = self.table()
-        show_table(table.T if len(table.columns) > max(6, len(table)) else table)
+        if self.metrics.empty:
+            say("There are none, since the notebook does not call `record`. Each run has its own report.")
+        else:
+            table = self.table()
+            show_table(table.T if len(table.columns) > max(6, len(table)) else table)
         if len(self.failures):
             say(f"**{len(self.failures)} failed**, and the figures leave them out.")
             show_table(self.parameters.join(self.failures, how="inner"), index=False)

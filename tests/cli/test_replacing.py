@@ -1,7 +1,6 @@
 """Nothing of a person's is replaced, by any command or writer."""
 
 import json
-import os
 import resource
 import shutil
 import subprocess
@@ -149,19 +148,48 @@ def test_a_rerun_keeps_your_files_and_drops_its_own_old_ones(notebook, save):
     assert (out / "third.txt").read_bytes() == b"my table" and (out / "second.txt").exists()
 
 
-def test_a_record_that_lists_no_files_goes_by_their_times(toy):
+def test_a_record_that_lists_no_files_loses_none(toy, save):
     folder = run(toy, note="made").folder
-
-    def forget_files():
-        record = json.loads((folder / "run.json").read_bytes())
-        (folder / "run.json").write_text(json.dumps({k: v for k, v in record.items() if k != "files"}), "utf-8")
-
-    forget_files()
-    run(toy, note="made")
-    forget_files()
-    os.utime(folder / "out/note.txt", (0, (folder / "run.json").stat().st_mtime + 60))
-    with pytest.raises(WouldBeLost, match=r"note\.txt"):
+    record = json.loads((folder / "run.json").read_bytes())
+    del record["files"]
+    save(folder / "run.json", json.dumps(record))
+    for name in "note.txt", "mine.txt":
+        save(folder / "out" / name, "my edit")
+    for _ in range(2):
         run(toy, note="made")
+    kept = [(folder / "out" / name).read_bytes() for name in ("note.txt", "earlier/note.txt", "mine.txt")]
+    assert kept == [b"made", b"my edit", b"my edit"]
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [("name,entity,verdict\nA,B,,my note\nC,D,yes\n", "utf-8"), ("name\tentity\tverdict\r\nC\tD\tyes\r\n", "utf-16")],
+)
+def test_answers_count_in_a_sheet_that_cannot_be_read(save, content, encoding):
+    with pytest.raises(WouldBeLost):
+        write_table(pd.DataFrame({"a": [1]}), save("review.csv", content, encoding))
+
+
+def test_answers_count_on_any_sheet_of_a_workbook():
+    with pd.ExcelWriter("review.xlsx") as book:
+        for name, verdict in ("blank", ""), ("copy", "yes"):
+            pd.DataFrame({"name": ["Olso"], "entity": "Oslo", "verdict": verdict}).to_excel(book, sheet_name=name)
+    with pytest.raises(WouldBeLost):
+        write_table(pd.DataFrame({"a": [1]}), "review.xlsx")
+
+
+def test_analyses_count_in_a_text_that_cannot_be_read(save):
+    new = read_igt("new.txt")
+    for _ in range(2):
+        write_igt(new, "plain.eaf")
+    write_igt(read_igt("done.txt"), "plain.eaf")
+    tier = "<TIER TIER_ID='x'><ANNOTATION><REF_ANNOTATION ANNOTATION_ID='z' ANNOTATION_REF='y'>"
+    tier += "<ANNOTATION_VALUE>cat-PL</ANNOTATION_VALUE></REF_ANNOTATION></ANNOTATION></TIER><LINGUISTIC_TYPE "
+    write_igt(new, "odd.eaf")
+    save("odd.eaf", Path("odd.eaf").read_text(encoding="utf-8").replace("<LINGUISTIC_TYPE ", tier, 1))
+    for path in "odd.eaf", save("wide.txt", DONE, "utf-16"):
+        with pytest.raises(WouldBeLost):
+            write_igt(new, path)
 
 
 def test_a_sweep_refuses_before_it_reruns_anything(toy, save):

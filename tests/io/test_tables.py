@@ -238,7 +238,9 @@ def test_a_row_of_data_is_never_taken_for_the_header(save, content):
         read_table(save("a.csv", content), ["name"])
 
 
-@pytest.mark.parametrize("above", ["Suppliers, 2026\n\n", "Exported:,today\nBy:,Ann\n", "Suppliers\nof 2026\n"])
+@pytest.mark.parametrize(
+    "above", ["Suppliers, 2026\n\n", "Report,2026\n", "Exported:,today\nBy:,Ann\n", "Suppliers\nof 2026\n"]
+)
 def test_what_is_above_the_header_may_be_as_wide_as_the_table(save, above):
     assert read_table(save("a.csv", above + "name,town\nBP,London\n"), ["name"])["town"].tolist() == ["London"]
 
@@ -297,3 +299,9 @@ def test_a_stray_space_far_down_a_sheet_is_not_laid_out(monkeypatch):
     book.save("a.xlsx")
     monkeypatch.setattr("python_calamine.CalamineWorkbook", None)
     assert read_table("a.xlsx").to_dict("list") == {"name": ["BP"]}
+
+
+def test_a_header_may_start_with_a_hash_and_a_term_may_look_like_a_header(save):
+    assert list(read_table(save("a.csv", "# of items,Supplier\n1,A\n2,B\n"))) == ["# of items", "Supplier"]
+    with pytest.raises(ValueError, match="line 4 could be a header or a term"):
+        read_terms(save("a.csv", "apple\npear\n\nterm\nplum\n"))

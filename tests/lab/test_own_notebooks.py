@@ -151,16 +151,42 @@ def test_a_published_run_on_the_projects_own_files_reproduces_after_a_move(proje
 @pytest.mark.parametrize(
     ("text", "shown"),
     [
-        ("at /Users/ann/notes/a.txt and /srv/b/c.txt.", "at .../a.txt and .../c.txt."),
+        ("at /Users/ann/notes/a.txt and /usr/b/c.txt.", "at .../a.txt and .../c.txt."),
         (r"C:\Users\ann\a.txt", ".../a.txt"),
         (r"'C:\\Users\\ann\\a.txt'", "'.../a.txt'"),
         ("<td>~/notes/a.txt</td>", "<td>.../a.txt</td>"),
+        ("sqlite:////home/ann/a.db \x1b[1m/home/ann/b x\\n/home/ann/c", "sqlite:///.../a.db \x1b[1m.../b x\\n.../c"),
         ("file:///home/ann/a.txt", "file://.../a.txt"),
         *(
             (text, text)
-            for text in ["and/or", "https://example.org/a/b/c", "3 / 4 / 5", "/ˈfɜːn/", "</a></b>", "a/b/c"]
+            for text in [
+                "and/or",
+                "https://example.org/a/b/c",
+                "3 / 4 / 5",
+                "/ˈfɜːn/",
+                "</a></b>",
+                "a/b/c",
+                "GET /api/v1/users",
+            ]
         ),
     ],
 )
 def test_paths_in_running_text(text, shown):
     assert without_folders(text) == shown
+
+
+def test_a_parameter_that_names_a_path_of_another_machine():
+    assert without_folders("in /cluster/Ann Lee/x.csv", ["/cluster/Ann Lee/x.csv"]) == "in .../x.csv"
+
+
+def test_a_file_that_is_read_without_python_is_watched_too(notebook, save):
+    work = "import os\nrecord({'size': os.path.getsize('a.xml') + os.path.exists('b.txt')}, 0)"
+    mine, sizes = notebook("n = 1", work), []
+    for name, content in ("a.xml", "1"), ("a.xml", "123"), ("b.txt", ""):
+        save(name, content)
+        sizes += sweep(mine, n=[1]).metrics.values()
+    assert sizes == [1, 3, 4]
+
+
+def test_a_notebook_that_records_nothing_can_be_swept(notebook):
+    assert "2 runs" in sweep(notebook("n = 1", "print(n)"), n=[1, 2]).report.read_text(encoding="utf-8")

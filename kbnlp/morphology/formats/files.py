@@ -143,7 +143,7 @@ def _content(sentences: Sequence[Sentence], kind: str) -> bytes:
     styles = {BackslashText(part, tiers, "").style for part, tiers in zip(parts, options, strict=True)}
     return backslash.merge(parts) if len(styles) == 1 else _built(sentences, kind)
 
-# %% ../../../nbs/library/morphology/formats/files.ipynb #3fa2d2c9
+# %% ../../../nbs/library/morphology/formats/files.ipynb #1f27028d
 def analyses_of(sentences: Sequence[Sentence]) -> Work:
     """Each word that a person analysed, with that analysis."""
     words = (word.given() for word in words_in(sentences))
@@ -155,11 +155,16 @@ def analyses_of(sentences: Sequence[Sentence]) -> Work:
 
 
 def analyses_in(path: Path, tiers: Tiers | None = None) -> Work:
-    """The same for a file. In one that can't be read, all that looks like an analysis counts."""
+    """The same for a file. If none can be read from it, all that looks like one counts, besides the text itself."""
     try:
-        return analyses_of(_read_file(InputFile(path, path.name), dict(tiers or {}), None))
+        sentences = _read_file(InputFile(path, path.name), dict(tiers or {}), None)
     except ValueError:
-        return work_in(path)
+        sentences = []
+    if any(word.morphs for word in words_in(sentences)):
+        return analyses_of(sentences)
+    plain = {text for each in sentences for text in (each.text, each.translation, each.id, *each.notes)}
+    plain = set(map(letters, plain | {word.text for each in sentences for word in each.words}))
+    return analyses_of(sentences) + Work(pair for pair in work_in(path).elements() if letters(pair[0]) not in plain)
 
 
 def write_igt(sentences: Sequence[Sentence], path: Source) -> None:
