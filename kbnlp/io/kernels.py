@@ -11,11 +11,11 @@ from typing import Any
 
 from numba import njit
 
-# %% ../../nbs/library/io/kernels.ipynb #60aa168f
+# %% ../../nbs/library/io/kernels.ipynb #e6b8657a
 def kernel(function: Callable[..., Any], fastmath: bool = False) -> Any:
     """`function`, compiled when it is first called. It releases the GIL, and divides by zero as NumPy does."""
     options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
     try:
-        return njit(cache=True, **options)(function)
+        return njit(cache=function.__module__.startswith("kbnlp."), **options)(function)
     except RuntimeError:
         return njit(**options)(function)
