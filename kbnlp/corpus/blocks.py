@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['Kind', 'Passage', 'REFERENCES', 'Block', 'plain_letters', 'join_passages', 'rewrite']
 
-# %% ../../nbs/library/corpus/blocks.ipynb #76949051
+# %% ../../nbs/library/corpus/blocks.ipynb #b49e2dbe
 import re
 from collections.abc import Callable, Iterable
 from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
+from .superscripts import with_plain_label
 from ..io.text import nfc
 
 Kind = Literal["paragraph", "heading", "list item", "table", "footnote", "reference"]
@@ -24,7 +25,7 @@ class Block(NamedTuple):
     start: int
     end: int
 
-# %% ../../nbs/library/corpus/blocks.ipynb #f623f4df
+# %% ../../nbs/library/corpus/blocks.ipynb #ec4cb170
 REFERENCES = re.compile(
     r"(?i)[\d.\s]*(references( cited| to the research)?|bibliography|(works|literature) cited|reference list):?"
 )
@@ -46,6 +47,8 @@ def join_passages(passages: Iterable[Passage]) -> tuple[str, tuple[Block, ...]]:
             continue
         if kind == "heading":
             in_references = bool(REFERENCES.fullmatch(text))
+        elif kind == "footnote":
+            text = with_plain_label(text).strip()
         elif in_references and kind in ("paragraph", "list item"):
             kind = "reference"
         texts.append(text)

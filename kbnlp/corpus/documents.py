@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['CorpusLike', 'Document', 'Corpus', 'read_corpus', 'read_document']
 
-# %% ../../nbs/library/corpus/documents.ipynb #8142dd4e
+# %% ../../nbs/library/corpus/documents.ipynb #6c5bc099
 import html
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import InitVar, dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -50,11 +51,23 @@ def _rewritten(document: Document, change: Callable[[str], str]) -> Document:
 _FIELDS = ("text", "id", "category")
 _FilePart = tuple[InputFile, dict[str, Any]]  # a file, and the options that read it
 
-# %% ../../nbs/library/corpus/documents.ipynb #1498d9f5
-def _table_documents(file: InputFile, options: dict[str, Any]) -> Iterator[Document]:
+# %% ../../nbs/library/corpus/documents.ipynb #31bf9541
+def _table(file: InputFile, options: dict[str, Any]) -> Table:
     named = [options[field] for field in _FIELDS if field in options]
     unnamed = [field for field in _FIELDS if field not in options]
-    table = Table(file, named, options.get("encoding"), options.get("sheet"), options.get("header"), unnamed)
+    return Table(file, named, options.get("encoding"), options.get("sheet"), options.get("header"), unnamed)
+
+
+def _lacks_text(file: InputFile, options: dict[str, Any]) -> bool:
+    """Whether a table has several columns, and none that is called or was named as its text."""
+    if "text" in options:
+        return False
+    table = _table(file, options)
+    return len(table.columns) > 1 and not table.has("text")
+
+
+def _table_documents(file: InputFile, options: dict[str, Any]) -> Iterator[Document]:
+    table = _table(file, options)
     columns = {field: options.get(field, field) for field in _FIELDS}
     places = {field: table.place(column) for field, column in columns.items() if table.has(column)}
     if "text" not in places and len(table.columns) > 1:
@@ -84,7 +97,7 @@ def _articles(file: InputFile, encoding: Encoding) -> Iterator[tuple[str, str]] 
         return extracted_articles(read_lines(file, encoding), file)
     return None
 
-# %% ../../nbs/library/corpus/documents.ipynb #8513c9ee
+# %% ../../nbs/library/corpus/documents.ipynb #11d68544
 def _text_documents(file: InputFile, options: dict[str, Any], category: str | None) -> Iterator[Document]:
     if file.suffix in _UNREADABLE:
         kind = "XML other than JATS and MediaWiki dumps" if file.suffix == ".xml" else f"{file.suffix} files"
@@ -100,6 +113,9 @@ def _formatted_documents(
     file: InputFile, reader: Reader, options: dict[str, Any], category: str | None
 ) -> Iterator[Document]:
     parts = [join_passages(passages) for passages in reader(file, options.get("encoding"))]
+    if not any(text for text, _ in parts):
+        hint = " If a script writes the page, save it from a browser as PDF." * ("htm" in file.suffix)
+        warnings.warn(f"Passed over {file}, which has no text.{hint}", stacklevel=1)
     if options["unit"] == "line":
         parts = [
             (text[start:end], (Block(kind, 0, end - start),)) for text, blocks in parts for kind, start, end in blocks
@@ -160,12 +176,14 @@ class Corpus:
 
 CorpusLike = Source | Corpus | Iterable[str | Document | os.PathLike[str] | InputFile]
 
-# %% ../../nbs/library/corpus/documents.ipynb #1180e22a
+# %% ../../nbs/library/corpus/documents.ipynb #9c6bd70f
 def _file_parts(source: Source | InputFile, given: dict[str, Any]) -> list[_FilePart]:
     files, data_set = find_files(source), find_data_set(source)
     one_file = len(files) == 1 and (data_set or isinstance(source, InputFile) or Path(source).expanduser().is_file())
     options = {"unit": None if one_file else "file", **(data_set.options if data_set else {}), **given}
-    return [(file, options) for file in (files if one_file else only_documents(files, source))]
+    if not one_file:
+        files = only_documents(files, source, lambda table: _lacks_text(table, options))
+    return [(file, options) for file in files]
 
 
 def _listed_file_parts(item: os.PathLike[str] | InputFile, given: dict[str, Any]) -> Iterator[_FilePart]:

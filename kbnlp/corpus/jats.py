@@ -28,10 +28,11 @@ def is_jats(file: InputFile) -> bool:
     root, child = first_tags(file)
     return root == "pmc-articleset" or (root == "article" and child in ("front", "processing-meta", "body", ""))
 
-# %% ../../nbs/library/corpus/jats.ipynb #9bbaed8a
+# %% ../../nbs/library/corpus/jats.ipynb #5130da08
 _AS_HTML = {
     **dict.fromkeys("p sec caption fig table-wrap disp-quote disp-formula boxed-text verse-line attrib".split(), "div"),
-    **{name: name for name in ("table", "tr", "td", "th")},
+    **{name: name for name in ("table", "tr", "td", "th", "sup", "sub", "msup", "msubsup")},
+    **dict.fromkeys(("mrow", "mi", "mn", "mo", "mtext", "mfenced"), "span"),
     "title": "h2",
     "list-item": "li",
     "def-item": "li",
@@ -90,7 +91,7 @@ def _html(element: Element) -> str:
             spaced = name in _FIELDED or (name in ("mixed-citation", "string-name") and not before)
             piece = re.sub("</?div>", "", _html(child)) if name == "def-item" else _html(child)
             opening = len(piece) - len(
-                re.sub("^(<[^>]+>)+", "", piece)
+                re.sub("^(<(?!su[pb]>)[^>]+>)+", "", piece)
             )  # A label goes inside the title that it numbers.
             pieces.append(" " * spaced + piece[:opening] + label + piece[opening:])
             label = ""

@@ -5,12 +5,14 @@
 # %% auto #0
 __all__ = ['Line', 'Page', 'usual_size', 'without_running_heads', 'without_line_numbers', 'columns']
 
-# %% ../../nbs/library/corpus/layout.ipynb #bd3a2ef9
+# %% ../../nbs/library/corpus/layout.ipynb #3d981e5a
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
+
+from .superscripts import raised, without_marks
 
 # %% ../../nbs/library/corpus/layout.ipynb #06904b38
 class Line(NamedTuple):
@@ -134,14 +136,34 @@ def _bands(pieces: list[Line], gutter: float) -> list[tuple[list[Line], list[Lin
             bands.append((group, []))
     return bands
 
-# %% ../../nbs/library/corpus/layout.ipynb #4ee9baf4
-def _joined(row: list[Line]) -> Line:
-    text = row[0].text
-    for before, piece in pairwise(row):
-        gap = (piece.left - before.right) / max(before.size, piece.size)
-        text += ("\t" if gap > 1.5 else " " if gap > 0.12 else "") + piece.text
+# %% ../../nbs/library/corpus/layout.ipynb #dd0ad707
+def _line_up(row: list[Line], other: list[Line]) -> bool:
+    """Whether two rows have the same cells: flush left, centred or, if they are numbers, flush right."""
+    if len(row) != len(other) or len(row) < 2 or (len(row) == 2 and any(map(_is_prose, row))):
+        return False
+    return all(
+        abs(one.left - two.left) < 1
+        or abs(one.left + one.right - two.left - two.right) < 1
+        or (abs(one.right - two.right) < 1 and (one.text[-1].isdigit() or two.text[-1].isdigit()))
+        for one, two in zip(row, other, strict=True)
+    )
+
+
+def _joined(row: list[Line], neighbours: list[list[Line]]) -> Line:
     main = max(row, key=lambda piece: len(piece.text))
-    return main._replace(text=text, left=row[0].left, right=max(piece.right for piece in row))
+    cell_gap = 0.7 if any(_line_up(row, other) for other in neighbours) else 1.5
+    text = ""
+    for before, piece in pairwise([row[0], *row]):
+        gap = (piece.left - before.right) / max(before.size, piece.size)
+        is_raised = piece.size < 0.9 * main.size and main.y - piece.y > 0.2 * main.size
+        text += "\t" if gap > cell_gap else " " if gap > 0.12 else ""
+        text += raised(piece.text) if is_raised else piece.text
+    return main._replace(text=without_marks(text), left=row[0].left, right=max(piece.right for piece in row))
+
+
+def _lines(pieces: list[Line]) -> list[Line]:
+    rows = [[], *_rows(pieces), []]
+    return [_joined(row, [above, below]) for above, row, below in zip(rows, rows[1:], rows[2:], strict=False)]
 
 
 def columns(pieces: list[Line], depth: int = 6) -> list[list[Line]]:
@@ -155,5 +177,5 @@ def columns(pieces: list[Line], depth: int = 6) -> list[list[Line]]:
     gutters = [start - 2 for start, _ in starts.most_common() if start > first_end][:6]
     bands = max((_bands(pieces, gutter) for gutter in gutters if depth), key=side_by_side, default=[])
     if not side_by_side(bands):
-        return [[_joined(row) for row in _rows(pieces)]] if pieces else []
+        return [_lines(pieces)] if pieces else []
     return [column for band in bands for side in band for column in columns(side, depth - 1)]

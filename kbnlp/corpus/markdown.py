@@ -5,55 +5,39 @@
 # %% auto #0
 __all__ = ['MAX_MARKDOWN_BYTES', 'markdown_passages']
 
-# %% ../../nbs/library/corpus/markdown.ipynb #88def37a
+# %% ../../nbs/library/corpus/markdown.ipynb #72eea595
 import re
 from functools import cache
 from typing import Any
 
 from .blocks import Passage
+from .dialects import dialects_plugin
 from .web import html_passages
 from ..io import Encoding, InputFile, read_text
 
 MAX_MARKDOWN_BYTES = 10 * 10**6
 
-# %% ../../nbs/library/corpus/markdown.ipynb #4f77e2eb
-_PANDOC = re.compile(
-    r"\s?\[(?:[^\[\]@]{0,80}[\s;])?-?@\w[^\[\]]{0,500}\]"  # [see @quimby2011; @ostrevik]
-    r"| ?(?<![\w/])@(?:[^\W\d][\w:-]{0,60}(?:1[5-9]|20)\d\d\w*|(?:fig|tbl|sec|eq)[-:][\w-]+)"  # @quimby2011, @fig-map
-    r"| ?\{(?:[#.][^\W\d]|width=|height=)[^{}]{0,200}\}"  # {#sec-tides}
-    r"|(?m:^:{3,}.*)"
-)
-
-
-def _drop_pandoc_markup(state: Any) -> None:
-    for token in state.tokens:
-        kept: list[Any] = []
-        for child in token.children or []:
-            if child.type == "softbreak":
-                child.type, child.content = "text", "\n"
-            if child.type == "text" and kept and kept[-1].type == "text":  # A citation may run over a line's end.
-                kept[-1].content += child.content
-            else:
-                kept.append(child)
-        for child in kept:
-            if child.type == "text":
-                child.content = _PANDOC.sub("", child.content)
-        token.children = kept or token.children
+# %% ../../nbs/library/corpus/markdown.ipynb #623c3663
+_FRONT_MATTER = re.compile(r"\A(?:\+\+\+\n(?s:.*?)\n\+\+\+\n|(?:%(?: .*)?\n(?: +\S.*\n)*){1,3})")
 
 
 @cache
 def _parser() -> Any:
     from markdown_it import MarkdownIt
+    from mdit_py_plugins.attrs import attrs_plugin
+    from mdit_py_plugins.deflist import deflist_plugin
     from mdit_py_plugins.dollarmath import dollarmath_plugin
     from mdit_py_plugins.footnote import footnote_plugin
     from mdit_py_plugins.front_matter import front_matter_plugin
+    from mdit_py_plugins.subscript import sub_plugin
+    from mdit_py_plugins.superscript import superscript_plugin
     from mdit_py_plugins.tasklists import tasklists_plugin
 
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
     parser.use(front_matter_plugin).use(footnote_plugin).use(tasklists_plugin)
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False)
-    parser.core.ruler.push("pandoc", _drop_pandoc_markup)
-    return parser
+    parser.use(sub_plugin).use(superscript_plugin).use(deflist_plugin).use(attrs_plugin, spans=True, allowed=())
+    return parser.use(dialects_plugin)
 
 
 def markdown_passages(file: InputFile, encoding: Encoding = None) -> list[Passage]:
@@ -61,4 +45,4 @@ def markdown_passages(file: InputFile, encoding: Encoding = None) -> list[Passag
     file.read(MAX_MARKDOWN_BYTES)  # refuses a larger one
     text = re.sub(r"(?<=\S)\xa0", " ", read_text(file, encoding).lstrip("\n"))  # Some keyboards type one after a #.
     text = re.sub(r"\A(---\n(?:(?!---).*\n)*?)\.\.\.$", r"\1---", text, flags=re.MULTILINE)  # YAML may end in dots
-    return html_passages(_parser().render(re.sub(r"(?s)\A\+\+\+\n.*?\n\+\+\+\n", "", text)))  # TOML front matter
+    return html_passages(_parser().render(_FRONT_MATTER.sub("", text)))

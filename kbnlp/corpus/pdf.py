@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_PDF_BYTES', 'MAX_PDF_PAGES', 'pdf_passages']
 
-# %% ../../nbs/library/corpus/pdf.ipynb #d7787d5c
+# %% ../../nbs/library/corpus/pdf.ipynb #92a0087e
 import ctypes
 import math
 import re
@@ -19,12 +19,13 @@ from typing import Any
 from .blocks import Passage
 from .layout import Line, Page, columns, without_line_numbers, without_running_heads
 from .paragraphs import column_passages
+from .superscripts import raised
 from ..io import InputFile
 
 MAX_PDF_BYTES = 250 * 10**6
 MAX_PDF_PAGES = 10_000
 
-# %% ../../nbs/library/corpus/pdf.ipynb #2b404c37
+# %% ../../nbs/library/corpus/pdf.ipynb #3b2da8ee
 _BOLD = re.compile(rb"(?i)bold|black|demi|-medi|bx\d|T?B$")
 
 
@@ -43,6 +44,7 @@ class _Characters:
         # A hyphen that is drawn on its own can come after the end of its line.
         self.text = re.sub("\r\n([\x02\ufffe\xad])", "\\1\r\n", self.text)
         self._box, self._matrix, self._name = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.create_string_buffer(200)
+        self._ink = [ctypes.c_double() for _ in range(4)]  # left, right, bottom, top
 
     def span(self, place: int, turn: int) -> tuple[float, float]:
         """Where a character starts and ends along its line."""
@@ -65,30 +67,38 @@ class _Characters:
         size = max(1, round(abs(size) * math.hypot(matrix.c, matrix.d), 1))
         return size, round(turns) % 4 if abs(turns - round(turns)) < 0.1 else None
 
-    def is_raised(self, place: int, other: int, size: float) -> bool:
-        """Whether an upright character's ink starts well above the baseline of an `other`."""
-        left, right, bottom, top = (ctypes.c_double() for _ in range(4))
-        self.raw.FPDFText_GetCharBox(self.handle, place, left, right, bottom, top)
-        return bottom.value + self.baseline(other, 0) > 0.2 * size and self.size_and_turn(place)[1] == 0
+    def rise(self, place: int, baseline: float) -> float:
+        """How far above a baseline an upright character's ink starts."""
+        self.raw.FPDFText_GetCharBox(self.handle, place, *self._ink)
+        return self._ink[2].value + baseline
 
     def is_bold(self, place: int) -> bool:
         self._name.value = b""
         self.raw.FPDFText_GetFontInfo(self.handle, place, self._name, len(self._name), None)
         return bool(_BOLD.search(self._name.value))
 
-# %% ../../nbs/library/corpus/pdf.ipynb #44b43168
+# %% ../../nbs/library/corpus/pdf.ipynb #aaecd1e3
 _DRAWN_LINE = re.compile("[^\r\n\x02\ufffe]+[\x02\ufffe]?")  # PDFium gives these two for a hyphen at a line's end.
 _WORD = re.compile(r"\S+")
-_MARKED = re.compile(r"(?:[^\W\d]{4}|[^\W\d][.,;:”’)]+|[)\]][.,;])(\d[\d,–-]*)(?=[.,;:]?(?:\s|$))")
+_DIGITS = re.compile(r"[0-9]++(?![+−](?!\d))")  # but not those of a charge, as in Ca2+
 _ACCENTS = dict(zip("´¨ˆ˜ˇ˘˚¸", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u0327", strict=True))
 _ACCENTED = re.compile(f"([{''.join(_ACCENTS)}])([aeiouyıcnszrgAEIOUYCNSZ])(?<!\\w´s)")
 
 
-def _piece_text(characters: _Characters, start: int, end: int, size: float) -> str:
+def _with_raised_digits(characters: _Characters, start: int, end: int, size: float, baseline: float) -> str:
     text = characters.text[start:end]
-    for mark in reversed(list(_MARKED.finditer(text))) if re.search(r"\d", text) else []:
-        if characters.is_raised(start + mark.start(1), start + mark.start(), size):
-            text = text[: mark.start(1)] + text[mark.end(1) :]
+    for digits in _DIGITS.finditer(text):
+        first = last = digits.end()
+        while first > digits.start() and characters.rise(start + first - 1, baseline) > 0.2 * size:
+            first -= 1
+        if first < last:
+            if first and text[first - 1] in "-−–" and characters.rise(start + first - 1, baseline) > 0.38 * size:
+                first -= 1
+            text = text[:first] + raised(text[first:last]) + text[last:]
+    return text
+
+
+def _tidy(text: str) -> str:
     text = re.sub("[\x02\ufffe]", "-", text)
     text = _ACCENTED.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")  # joins the halves of a rare character
@@ -101,9 +111,10 @@ def _piece(characters: _Characters, words: list[tuple[int, int, float, float]], 
     samples = [(start + end) // 2 for start, end, _, _ in longest]
     size, place = sorted((characters.size_and_turn(place)[0], place) for place in samples)[len(samples) // 2]
     bold = all(map(characters.is_bold, (place, words[0][0], words[-1][0])))
-    text = _piece_text(characters, words[0][0], words[-1][1], size)
+    start, end, baseline = words[0][0], words[-1][1], characters.baseline(place, turn)
+    text = characters.text[start:end] if turn else _with_raised_digits(characters, start, end, size, baseline)
     left, right = min(word[2] for word in words), max(word[3] for word in words)
-    return Line(text, left, right, characters.baseline(place, turn), size, bold)
+    return Line(_tidy(text), left, right, baseline, size, bold)
 
 
 def _pieces(characters: _Characters) -> Iterator[tuple[int, Line]]:

@@ -38,7 +38,7 @@ def find_reader(file: InputFile) -> Reader | None:
     """The reader of a file that has blocks. Plain text, tables and dumps have none."""
     return _READERS.get(".nxml" if file.suffix == ".xml" and is_jats(file) else file.suffix)
 
-# %% ../../nbs/library/corpus/readers.ipynb #f4e2b0bc
+# %% ../../nbs/library/corpus/readers.ipynb #58a28e42
 NOT_PROSE = tuple(
     ".json .xml .yaml .yml .toml .css .js .py .r .ipynb .bib .ris .lnk .url .tmp .bak .tar .tgz .zip".split()
 )
@@ -64,12 +64,18 @@ def _is_document(file: InputFile) -> bool:
     return start.startswith((b"\xff\xfe", b"\xfe\xff")) or not _BINARY.search(start)  # UTF-16 has them
 
 
-def only_documents(files: list[InputFile], source: object) -> list[InputFile]:
-    """The documents among the files of `source`. One warning names the others."""
-    kept: list[InputFile] = []
-    others: list[InputFile] = []
-    for file in files:
-        (kept if _is_document(file) else others).append(file)
+def only_documents(
+    files: list[InputFile], source: object, lacks_text: Callable[[InputFile], bool] = lambda table: False
+) -> list[InputFile]:
+    """The documents among the files of `source`. One warning names the others.
+
+    A table that `lacks_text` is among the others, unless the documents are all tables.
+    """
+    kept = list(filter(_is_document, files))
+    if any(file.suffix not in TABLES for file in kept):
+        kept = [file for file in kept if file.suffix not in TABLES or not lacks_text(file)]
+    documents = set(map(id, kept))
+    others = [file for file in files if id(file) not in documents]
     names = ", ".join(file.name for file in others[:20]) + f" and {len(others) - 20:,} more" * (len(others) > 20)
     if not kept:
         raise ValueError(f"{source} holds no documents, only {names}.")

@@ -5,21 +5,23 @@
 # %% auto #0
 __all__ = ['MAX_HTML_BYTES', 'html_passages', 'web_passages']
 
-# %% ../../nbs/library/corpus/web.ipynb #fc5ed7d6
+# %% ../../nbs/library/corpus/web.ipynb #b02056ac
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from .blocks import Kind, Passage
+from .superscripts import lowered, raised, without_marks
 from ..io import Encoding, InputFile, read_text
 
 MAX_HTML_BYTES = 50 * 10**6
 
-# %% ../../nbs/library/corpus/web.ipynb #9cce0592
-_UNSEEN = """script, style, template, noscript, svg, iframe, object, audio, video, canvas, button, select, textarea,
-    rt, rp, del, annotation, annotation-xml, [hidden], [aria-hidden=true],
-    dialog:not([open]), .sr-only, .visually-hidden"""
-_POINTERS = """sup > a[href^='#'], a[href^='#']:has(> sup), [role=doc-noteref], [role=doc-backlink],
+# %% ../../nbs/library/corpus/web.ipynb #5cae5a7f
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+_UNSEEN = f"""script, style, template, noscript, svg, iframe, object, audio, video, canvas, select, textarea,
+    rt, rp, del, annotation, annotation-xml, [hidden], [aria-hidden=true], dialog:not([open]), .sr-only,
+    .visually-hidden, button:not(:is({_HEADINGS}, p, dt, th, summary) *):not([class*=accordion])"""
+_POINTERS = """sup > a[href^='#'], [role=doc-noteref], [role=doc-backlink],
     a[href^='#footnote-ref'], a[href^='#endnote-ref'], .mw-editsection, .mw-cite-backlink"""
 _STYLED_AWAY = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
 
@@ -30,14 +32,38 @@ def _remove(nodes: list[Any]) -> None:
             node.decompose(recursive=False)
 
 
+def _letters(node: Any) -> int:
+    return len(re.sub(r"\W+", "", node.text()))
+
+
+def _is_mark(link: Any) -> bool:
+    """Whether a link has no words on the line, as ¶, ↩ and a raised number don't."""
+    return _letters(link) <= sum(map(_letters, link.css("sup")))
+
+
 def _remove_unseen(page: Any) -> None:
     marks = [node for node in page.css("sup:has(> a[href^='#'])") if not re.search(r"[^\W\d]{4}", node.text())]
-    marks += [node for node in page.css("a[href^='#']") if not re.search(r"\w", node.text())]  # such as ¶ or ↩
+    marks += filter(_is_mark, page.css("a[href^='#']"))
     _remove([*marks, *page.css(f"{_UNSEEN}, {_POINTERS}")])
     _remove([node for node in page.css("[style]") if _STYLED_AWAY.search(node.attributes["style"] or "")])
 
-# %% ../../nbs/library/corpus/web.ipynb #6e986fe2
-_HEADINGS = "h1, h2, h3, h4, h5, h6"
+# %% ../../nbs/library/corpus/web.ipynb #237157a3
+_RAISED = "sup, msup > :nth-child(2), msubsup > :nth-child(3), span[style*=vertical-align][style*=super]"
+
+
+def _write_scripts(page: Any) -> None:
+    for node in reversed(page.css("sub")):
+        before, after = (side.text() or "" if side else "" for side in (node.prev, node.next))
+        if (before[-1:].isdecimal() or after[:1].isdecimal()) and lowered(node.text()) != node.text():
+            node.replace_with(lowered(node.text()))
+    for node in reversed(page.css(_RAISED)):
+        text = node.text()
+        if raised(text) != text:
+            node.replace_with(raised(text))
+        elif node.prev is None and node.parent.tag in _BREAKING and re.fullmatch("[a-z]", text):
+            node.insert_after(" ")
+
+# %% ../../nbs/library/corpus/web.ipynb #da8e3986
 _BREAKING = set(
     """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form
     h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre section summary table td th tr ul""".split()
@@ -53,7 +79,7 @@ _KINDS: dict[Kind, str] = {
 
 def _tidy(pieces: list[str]) -> str:
     """The text of a passage, with single spaces and no empty lines."""
-    lines = (" ".join(line.split()) for line in "".join(pieces).split("\n"))
+    lines = (" ".join(line.split()) for line in without_marks("".join(pieces)).split("\n"))
     return "\n".join(filter(None, lines))
 
 
@@ -84,7 +110,7 @@ def _passages(root: Any, kinds: dict[int, Kind], tables: bool = True) -> Iterato
             children = list(node.iter(include_text=True))
             stack += [(child, kind, preformatted or node.tag == "pre") for child in reversed(children)]
 
-# %% ../../nbs/library/corpus/web.ipynb #6c69c666
+# %% ../../nbs/library/corpus/web.ipynb #9a33f63e
 _LONGEST_CELL = 1000
 
 
@@ -114,25 +140,33 @@ def html_passages(html: str) -> list[Passage]:
 
     page = LexborHTMLParser(html)
     _remove_unseen(page)
+    _write_scripts(page)
     return list(_passages(page.body, _kinds(page))) if page.body else []
 
-# %% ../../nbs/library/corpus/web.ipynb #31534913
+# %% ../../nbs/library/corpus/web.ipynb #b95661ec
 _NAVIGATION = """nav, [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=dialog],
     [role=doc-toc], [role=complementary],
     :is(header, footer, aside):not(:is(main, article, section, blockquote, [role=main]) *)"""
 _SITE_PART = re.compile(
     r"(?i)(?:(?:site|page|main|top|global)[-_]?)?"
-    r"(?:nav\w*|menu|sidebar|footer|masthead|breadcrumbs?|toc|(?:cookie|skip|share)[-_][\w-]+)"
+    r"(?:nav(?:igation)?(?:[-_]?(?:bar|box|links?|list|menu|main|top|bottom|left|right|header|footer|\d+))?"
+    r"|menu|sidebar|footer|masthead|breadcrumbs?|toc|skip[-_](?:links?|nav|to[-_][\w-]+)"
+    r"|(?:cookies?|share)[-_](?:banner|bar|box|buttons?|consent|icons|links?|notice|popup|this|tools)[\w-]*)"
 )
-
-
-def _letters(node: Any) -> int:
-    return len(re.sub(r"\W+", "", node.text()))
 
 
 def _is_menu(node: Any) -> bool:
     links = [_letters(link) for link in node.css("a[href]")]
     return len(links) > 1 and max(links) < 50 and sum(links) >= 0.95 * _letters(node)
+
+
+def _menus(page: Any) -> Iterator[Any]:
+    """The runs of short links above a page's text."""
+    for node in page.css(f"{_HEADINGS}, main, article, p, ul, div:not(:has(div, {_HEADINGS}))"):
+        if node.tag in ("p", "ul", "div") and _is_menu(node):
+            yield node
+        elif node.tag not in ("ul", "div") and _letters(node):
+            return
 
 
 def _is_named_as_site(node: Any) -> bool:
@@ -150,15 +184,29 @@ def _content(page: Any, kinds: dict[int, Kind]) -> Any:
         _is_named_as_site, page.css(":is(div, section, ul, p, a, table, td, footer, aside):is([class], [id])")
     )
     _remove([node for node in named if _letters(node) < half])
-    _remove([node for node in page.css("ul, p, div:not(:has(> div))") if _is_menu(node)])
+    whole = _letters(page.body)
+    _remove([node for node in _menus(page) if _letters(node) < whole])
     for selector in "main, [role=main]", "article":
         found = page.css(selector)
         if found and _letters(found[0]) > _letters(page.body) / 2 and (selector != "article" or len(found) == 1):
             return found[0]
     return page.body
 
-# %% ../../nbs/library/corpus/web.ipynb #54b88b6e
-_DECLARATION = re.compile(rb"(?i)^\xff\xfe|^\xfe\xff|<meta[^>]+charset\s*=")
+# %% ../../nbs/library/corpus/web.ipynb #ecce08ab
+_DECLARATION = re.compile(rb"""(?i)(?:<meta[^>]+charset|<\?xml[^>]+encoding)\s*=[\s"']*([\w:.-]+)""")
+
+
+def _as_declared(content: bytes) -> str | None:
+    """A page's text, if it has a byte-order mark or names an encoding that browsers know."""
+    import webencodings
+
+    labels = _DECLARATION.findall(re.sub(rb"(?s)<!--.*?-->", b"", content[:1024]))
+    declared = next(filter(None, (webencodings.lookup(label.decode()) for label in labels)), None)
+    if not declared and not content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return None
+    if not declared or declared.name.startswith("utf-16"):  # A label that reads as ASCII is not in UTF-16.
+        declared = webencodings.UTF8
+    return str(webencodings.decode(content, declared)[0])
 
 
 def web_passages(file: InputFile, encoding: Encoding = None) -> list[Passage]:
@@ -166,15 +214,16 @@ def web_passages(file: InputFile, encoding: Encoding = None) -> list[Passage]:
     from selectolax.lexbor import LexborHTMLParser
 
     content = file.read(MAX_HTML_BYTES)
-    declares = _DECLARATION.search(content[:1024])
-    page = LexborHTMLParser(content if declares else read_text(file, encoding), encoding=True)
+    declared = _as_declared(content)
+    page = LexborHTMLParser(declared or read_text(file, encoding))
     if page.body is None:
         return []
     _remove_unseen(page)
+    _write_scripts(page)
     headings = page.css("h1.title") or page.css("h1")
     titles = [passage for title in headings for passage in _passages(title, {title.mem_id: "heading"})]
     kinds = _kinds(page)
     passages = list(_passages(_content(page, kinds), kinds))
-    if declares and "\ufffd".encode() not in content and any("\ufffd" in text for _, text in passages):
-        raise ValueError(f"{file} is not in the encoding that it declares. Correct its <meta charset>.")
+    if declared and "\ufffd".encode() not in content and any("\ufffd" in text for _, text in passages):
+        raise ValueError(f"{file} is not in the encoding that it declares. Correct its <meta charset> or <?xml?>.")
     return titles + passages if len(titles) == 1 and titles[0] not in passages else passages

@@ -18,8 +18,8 @@ from .text import nfc
 
 MAX_WORD_XML_BYTES = 30 * 10**6
 
-# %% ../../nbs/library/io/word.ipynb #907680ab
-_WRAPPERS = {"ruby", "rubyBase", "fldSimple", "dir", "bdo"}
+# %% ../../nbs/library/io/word.ipynb #bef56ad7
+_RENAMED = {"cr": "br", "ptab": "tab", **dict.fromkeys(("ruby", "rubyBase", "fldSimple", "dir", "bdo"), "smartTag")}
 
 
 def _is_hidden(element: Element, w: str) -> bool:
@@ -35,15 +35,24 @@ def _show_as_word_does(part: Element, styles: Element) -> None:
     for element in part.iter():
         namespace, _, name = element.tag.rpartition("}")
         if namespace.endswith("/math"):
+            if name in ("sup", "sub"):
+                _align(element.findall("{*}r"), f"{name.replace('sup', 'super')}script", w)
             element.tag = w + (name if name in ("r", "t") else "smartTag")
-        elif name in _WRAPPERS:
-            element.tag = f"{w}smartTag"
+        elif name in _RENAMED:
+            element.tag = w + _RENAMED[name]
         elif name in ("r", "p"):
             style = element.find(f"{w}{name}Pr/{w}{name}Style")
             if _is_hidden(element, w) or (style is not None and style.get(f"{w}val") in hidden_styles):
                 element.tag = f"{w}del"
             elif element.find(f"{w}rPr/{w}rFonts[@{w}ascii='Symbol']") is not None:
                 _spell_symbols(element, w)
+
+
+def _align(runs: list[Element], position: str, w: str) -> None:
+    """Raise or lower the runs of an equation's exponent or index, as those of ordinary text are."""
+    for run in runs:
+        run.insert(0, properties := Element(f"{w}rPr"))
+        properties.append(Element(f"{w}vertAlign", {f"{w}val": position}))
 
 
 def _spell_symbols(run: Element, w: str) -> None:

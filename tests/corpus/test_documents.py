@@ -90,6 +90,7 @@ def word_file(*paragraphs, note="", prolog=""):
 
 
 BOX = f"<w:r><w:pict><w:txbxContent><w:p>{run('Box')}</w:p></w:txbxContent></w:pict></w:r>"
+RAISED = '<w:vertAlign w:val="superscript"/>'
 NOTE = '<w:r><w:footnoteReference w:id="1"/></w:r>'
 
 
@@ -147,8 +148,11 @@ def test_word_styles_tell_the_blocks():
         ([f'{run("Figure ")}<w:fldSimple w:instr="SEQ Figure">{run("2")}</w:fldSimple>'], "Figure 2"),
         ([run("So ") + "<m:oMath><m:r><m:t>x=1</m:t></m:r></m:oMath>"], "So x=1"),
         ([run("one") + '<w:r><w:br w:type="page"/></w:r>' + run("two")], "one\ntwo"),
+        (["<w:r><w:t>one</w:t><w:cr/><w:t>two</w:t></w:r>"], "one\ntwo"),
+        ([run("10") + run("6", RAISED) + run(" in mice.") + run("12,13", RAISED) + run(" So")], "10⁶ in mice. So"),
+        (["<m:sSup><m:e><m:r><m:t>10</m:t></m:r></m:e><m:sup><m:r><m:t>3</m:t></m:r></m:sup></m:sSup>"], "10³"),
     ],
-    ids="symbol font hidden ruby box note joined changes field equation break".split(),
+    ids="symbol font hidden ruby box note joined changes field equation break return raised power".split(),
 )
 def test_a_word_file_is_what_word_shows(paragraphs, shown):
     assert read_document(word_file(*paragraphs, note="A note.")) == shown
@@ -169,14 +173,14 @@ def test_a_word_file_as_interlinear_text(save):
     ("name", "content", "text"),
     [
         ("a.md", "Write to a@b.org or @anna. It cost $5 or $6.", "Write to a@b.org or @anna. It cost $5 or $6."),
-        ("a.md", "As shown by @quimby2011, `[@key]` cites.", "As shown by, [@key] cites."),
-        ("a.md", "---\ntitle: A\n...\n\n::: {.note}\nText.\n:::\n\n![A map](map.png){width=50%}", "Text."),
+        ("a.md", "As shown by @quimby2011, `[@key]` cites.", "As shown by Quimby (2011), [@key] cites."),
+        ("a.md", "---\ntitle: A\n...\n\n::: {.note}\nText.\n:::\n\n![A map](map.png){width=50%}", "Text.\n\nA map"),
         ("a.md", '+++\ntitle = "A"\n+++\nText.', "Text."),
         ("a.md", "#\xa0Title", "Title"),
         ("a.html", "<header><h1 class=title>Title</h1></header><h1>One</h1>", "Title\n\nOne"),
         ("a.html", "<h1>Title</h1><p>Ad<main><p>The text itself.</main>", "Title\n\nThe text itself."),
         ("a.html", "<table><tr><td><h2>One</h2>Two<td>Three</table>", "One\n\nTwo\n\nThree"),
-        ("a.html", "<ruby>塩<rt>しお</rt></ruby> 5 m<sup>2</sup><br>next", "塩 5 m2\nnext"),
+        ("a.html", "<ruby>塩<rt>しお</rt></ruby> 5 m<sup>2</sup><br>next", "塩 5 m²\nnext"),
         ("a.html", "<font>" * 3000 + "Deep.", "Deep."),
         (
             "a.xml",
@@ -188,6 +192,109 @@ def test_a_word_file_as_interlinear_text(save):
 )
 def test_what_a_reader_sees(save, name, content, text):
     assert read_document(save(name, content)) == text
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        *((f'<div id="{name}">Kept</div>', "Kept") for name in ("Navajo", "navy", "skip-gram", "share-prices")),
+        *((f'<div id="{name}">Gone</div>Kept', "Kept") for name in ("nav", "navbar", "top-nav", "share-buttons")),
+        ('<ul><li><a href="a">Soil</a><li><a href="b">Mud</a></ul>', "Soil\n\nMud"),
+        ('<p><a href="a">Marie Curie</a>, <a href="b">Pierre Curie</a>', "Marie Curie, Pierre Curie"),
+        ("<h3><button>Why?</button></h3><button>Print</button>", "Why?"),
+        ('<a href="#t">m<sup>2</sup> table</a><a href="#n"><sup>a</sup></a>', "m² table"),
+    ],
+)
+def test_a_page_keeps_its_content(save, html, text):
+    assert (
+        read_document(save("a.html", f"<h1>The title of this page</h1>{html}")) == f"The title of this page\n\n{text}"
+    )
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.md", "a.nxml"])
+@pytest.mark.parametrize(
+    ("marked", "text"),
+    [
+        ("10<sup>3</sup> cells, 10<sup>−6</sup> M", "10³ cells, 10⁻⁶ M"),
+        ("in mice.<sup>12,13</sup> Others<sup>3–5</sup> agree", "in mice. Others agree"),
+        ("(a+b)<sup>2</sup> meters<sup>2</sup> of,<sup>32</sup>P", "(a+b)² meters² of,³²P"),
+        ("1<sup>st</sup> Ca<sup>2+ </sup>CO<sub>2</sub> 101<sub>2</sub>", "1st Ca2+ CO2 101₂"),
+        ("<sup>a</sup>Median", "a Median"),
+        ("So <math><msup><mn>10</mn><mn>3</mn></msup></math>", "So 10³"),
+    ],
+)
+def test_raised_and_lowered_text(save, name, marked, text):
+    content = f"<article><body><p>{marked}</p></body></article>" if name == "a.nxml" else marked
+    assert read_document(save(name, content)) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "US$5-US$10 and 20$ or 30$",
+        "From $5 up to 20$ a day",
+        "If x<y and z>w, or a<b and c>d, use List<String>.",
+        "About ~5–~10 of x^2+y^2, if a==b and c==d, in x[[1]].",
+        "Ask @bob2 or ann@mail2020.org.",
+    ],
+)
+def test_prose_that_looks_like_markdown_is_kept(save, text):
+    assert read_document(save("a.md", text)) == text
+
+
+@pytest.mark.parametrize(
+    ("markdown", "text"),
+    [
+        ("As @smith2020 and @lee_soil_2019a showed", "As Smith (2020) and Lee (2019) showed"),
+        ("See @fig-one and Table @tbl:two.", "See Figure and Table."),
+        ("H~2~O, x^2^, $2 + x$ and CO$_2$", "H2O, x², 2 + x and CO_2"),
+        ("A [*small* span]{.x}, ==marked== <b>bold</b>", "A small span, marked bold"),
+        ("![A *map* [@lee2019]](a.png){#fig-a width=50%}\n\nAn ![icon](b.png) here", "A map\n\nAn here"),
+        ("| a | b |\n|-|-|\n\n: Caption {#tbl-a}", "a\tb\n\nCaption"),
+        ("Term\n:   Meaning", "Term\n\nMeaning"),
+        ("> [!NOTE]\n> Alert.", "Alert."),
+        ("[[Wiki page|alias]] and [[Page]]", "alias and Page"),
+        ("One\n\n{{< pagebreak >}}\n\n\\newpage\n\n`\\newpage`", "One\n\n\\newpage"),
+        ("% Title\n% Author\n\nBody.", "Body."),
+        ("```{r a, include=FALSE}\nx\n```\n```{r}\n#| echo: false\ny\n```\n```{r}\n#| label: b\nz\n```", "z"),
+    ],
+)
+def test_markdowns_dialects(save, markdown, text):
+    assert read_document(save("a.md", markdown)) == text
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        '<meta charset="iso-8859-1">',
+        '<meta http-equiv="Content-Type" content="text/html; charset=ascii">',
+        '<?xml version="1.0" encoding="ISO-8859-1"?>',
+        '<!-- <meta charset="koi8-r"> --><meta charset=latin1>',
+    ],
+)
+def test_latin_1_is_what_browsers_take_it_for(save, declaration):
+    assert read_document(save("a.xhtml", f"{declaration}<p>It’s € 5 – café", "cp1252")) == "It’s € 5 – café"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("spa.html", "<div id=root></div><script>x</script>"), ("b.md", "---\na: b\n---\n"), ("b.nxml", "<article/>")],
+)
+def test_a_document_with_no_text_is_named(save, name, content):
+    save("all/a.txt", "One.")
+    save(f"all/{name}", content)
+    with pytest.warns(UserWarning, match=f"{name}, which has no text"):
+        assert [document.text for document in read_corpus("all")] == ["One."]
+
+
+def test_a_table_with_no_text_is_passed_over_only_beside_other_documents(save):
+    save("all/meta.csv", "file,year\na.md,2011\n")
+    save("all/notes.csv", "id,text\nx,Two.\n")
+    with pytest.raises(ValueError, match=r"Name the column of .*meta\.csv"):
+        list(read_corpus("all"))
+    save("all/a.md", "One.")
+    with pytest.warns(UserWarning, match=r"no document in all: meta\.csv\."):
+        assert [document.text for document in read_corpus("all")] == ["One.", "Two."]
 
 
 def test_a_set_of_articles_has_a_document_for_each(save):

@@ -127,6 +127,18 @@ def test_cut_words_ligatures_and_marks(passages):
     ]
 
 
+def test_powers_stay_raised_and_a_note_stands_apart_from_its_number(passages):
+    page = [drawn("We grew 10", 72, 100), drawn("-3", 132, 96, 7), drawn(" of 25 cells, as in mice.", 140.4, 100)]
+    page += [drawn("1,2", 290.4, 96, 7), drawn("1", 72, 697, 5), drawn("A note.", 75, 700, 8)]
+    assert passages(page) == [("paragraph", "We grew 10⁻³ of 25 cells, as in mice."), ("footnote", "1 A note.")]
+
+
+def test_cells_that_line_up_stay_apart_in_a_tight_table(passages):
+    table = [["Site", "Depth", "Carbon"], ["North", "10", "1.2"], ["South", "20", "3.4"]]
+    page = [drawn(cell, 72 + 40 * x, 200 + 12 * y) for y, row in enumerate(table) for x, cell in enumerate(row)]
+    assert passages(page) == [("table", "\n".join(map("\t".join, table)))]
+
+
 def test_line_numbers_stamps_and_watermarks_are_left_out(passages):
     lines = textwrap.wrap(prose(4), 70)
     page = [
