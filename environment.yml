@@ -66,5 +66,6 @@ dependencies:
       - python-calamine==0.12.0
       - rouge-score==0.1.2
       - selectolax==1.0.2
+      - webencodings==0.5.1
       - wordfreq==3.1.1
       - -e .

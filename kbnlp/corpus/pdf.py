@@ -77,7 +77,7 @@ class _Characters:
         self.raw.FPDFText_GetFontInfo(self.handle, place, self._name, len(self._name), None)
         return bool(_BOLD.search(self._name.value))
 
-# %% ../../nbs/library/corpus/pdf.ipynb #aaecd1e3
+# %% ../../nbs/library/corpus/pdf.ipynb #8e3683fd
 _DRAWN_LINE = re.compile("[^\r\n\x02\ufffe]+[\x02\ufffe]?")  # PDFium gives these two for a hyphen at a line's end.
 _WORD = re.compile(r"\S+")
 _DIGITS = re.compile(r"[0-9]++(?![+−](?!\d))")  # but not those of a charge, as in Ca2+
@@ -108,7 +108,7 @@ def _tidy(text: str) -> str:
 def _piece(characters: _Characters, words: list[tuple[int, int, float, float]], turn: int) -> Line:
     """One piece from its words, each with its places and its edges. Its font is that of its longer words."""
     longest = sorted(words, key=lambda word: word[0] - word[1])[:3]
-    samples = [(start + end) // 2 for start, end, _, _ in longest]
+    samples = [(start + end - 1) // 2 for start, end, _, _ in longest]
     size, place = sorted((characters.size_and_turn(place)[0], place) for place in samples)[len(samples) // 2]
     bold = all(map(characters.is_bold, (place, words[0][0], words[-1][0])))
     start, end, baseline = words[0][0], words[-1][1], characters.baseline(place, turn)

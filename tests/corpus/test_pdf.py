@@ -133,6 +133,10 @@ def test_powers_stay_raised_and_a_note_stands_apart_from_its_number(passages):
     assert passages(page) == [("paragraph", "We grew 10⁻³ of 25 cells, as in mice."), ("footnote", "1 A note.")]
 
 
+def test_a_power_that_stands_alone(passages):
+    assert passages([drawn("2", 72, 300), drawn("3", 78, 296, 7)]) == [("paragraph", "2³")]
+
+
 def test_cells_that_line_up_stay_apart_in_a_tight_table(passages):
     table = [["Site", "Depth", "Carbon"], ["North", "10", "1.2"], ["South", "20", "3.4"]]
     page = [drawn(cell, 72 + 40 * x, 200 + 12 * y) for y, row in enumerate(table) for x, cell in enumerate(row)]
