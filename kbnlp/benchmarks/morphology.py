@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['time_glossing']
 
-# %% ../../nbs/library/benchmarks/morphology.ipynb #774ca70c
+# %% ../../nbs/library/benchmarks/morphology.ipynb #dabd7bc4
 from .timing import SpeedTable, Work, measure
 from ..morphology import Glosser, LetterCRF, Sentence, read_igt, unglossed, words_in
-from ..morphology.evaluation.baselines import AnyGlosser
+from ..morphology.evaluation import AnyGlosser
 
 # %% ../../nbs/library/benchmarks/morphology.ipynb #ac3eb134
 def _untrained(ours: bool) -> AnyGlosser:

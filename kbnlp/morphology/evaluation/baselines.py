@@ -6,47 +6,24 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['AnyGlosser', 'needs_glossing', 'with_guess', 'guess_each', 'MostFrequent']
+__all__ = ['AnyGlosser', 'guess_each', 'MostFrequent']
 
-# %% ../../../nbs/library/morphology/evaluation/baselines.ipynb #7d89fa01
+# %% ../../../nbs/library/morphology/evaluation/baselines.ipynb #60232585
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from ..glosser.examples import is_complete, require_examples, word_key
-from ..igt.interlinear import Analysis, Morph, Sentence, Word, is_punctuation, words_in
+from ..glosser.examples import require_examples
+from ..igt.completeness import is_complete, needs_glossing
+from ..igt.guesses import with_guess
+from ..igt.interlinear import Analysis, Morph, Sentence, Word, is_punctuation, word_key, words_in
 
-# %% ../../../nbs/library/morphology/evaluation/baselines.ipynb #d6a2e229
+# %% ../../../nbs/library/morphology/evaluation/baselines.ipynb #1c25c8d8
 class AnyGlosser(Protocol):
     def fit(self, sentences: Sequence[Sentence]) -> AnyGlosser: ...
 
     def predict(self, sentences: Sequence[Sentence]) -> list[Sentence]: ...
-
-
-def needs_glossing(word: Word) -> bool:
-    """Whether a word without guesses has anything left to fill in."""
-    return not word.mismatch and (not word.morphs or any(morph.form and not morph.gloss for morph in word.morphs))
-
-
-def _with_gloss(morph: Morph, guess: Morph) -> Morph:
-    """A person's morph with a guessed gloss if it lacks one, and the guess's details if their forms agree."""
-    if morph.gloss or not morph.form:
-        return morph
-    details = morph.details
-    if morph.form.lower() == guess.form.lower():
-        have = {(each.name, each.language) for each in details}
-        details += tuple(each for each in guess.details if (each.name, each.language) not in have)
-    return replace(morph, gloss=guess.gloss, kind=morph.kind or guess.kind, guessed=True, details=details)
-
-
-def with_guess(word: Word, guess: Analysis) -> Word:
-    """`word` with the guessed morphs, or with their glosses where it has morphs of its own that lack them."""
-    if not word.morphs:
-        morphs = tuple(morph if morph.guessed else replace(morph, guessed=True) for morph in guess)
-        return replace(word, morphs=morphs, guessed=bool(guess))
-    padded = (*guess, *[Morph("")] * len(word.morphs))
-    return replace(word, morphs=tuple(map(_with_gloss, word.morphs, padded)))
 
 # %% ../../../nbs/library/morphology/evaluation/baselines.ipynb #9dd4afe9
 def guess_each(sentences: Sequence[Sentence], analyse: Callable[[Sentence, int], Analysis]) -> list[Sentence]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['as_symbols', 'from_symbols', 'Seq2Seq']
 
-# %% ../../../nbs/library/morphology/evaluation/seq2seq.ipynb #5286df74
+# %% ../../../nbs/library/morphology/evaluation/seq2seq.ipynb #ae8effdd
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -18,8 +18,9 @@ from typing import Any
 from ...checks import check_range
 from ...display import tracked
 from .baselines import guess_each
-from ..glosser.examples import is_complete, require_examples, word_key
-from ..igt.interlinear import Analysis, Morph, Sentence, words_in
+from ..glosser.examples import require_examples
+from ..igt.completeness import is_complete
+from ..igt.interlinear import Analysis, Morph, Sentence, word_key, words_in
 
 _PAD, _END, _UNKNOWN = range(3)
 _HIDDEN, _BATCH = 128, 32

@@ -6,14 +6,15 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Lesson', 'SENTENCES_AT_ONCE', 'Glosser']
+__all__ = ['TrainingSet', 'SENTENCES_AT_ONCE', 'Glosser']
 
-# %% ../../../nbs/library/morphology/glosser/model.ipynb #e53c06b1
+# %% ../../../nbs/library/morphology/glosser/model.ipynb #08989400
 import gc
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, replace
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -21,44 +22,33 @@ from threadpoolctl import threadpool_limits
 from ...checks import check_range
 from ...display import tracked
 from ...io import Source, load_model, save_model
-from ..evaluation.baselines import needs_glossing, with_guess
 from .affixes import Rest
-from .alignment import LONGEST_WORD
-from .dense_features import Knowledge, Question, ask, count_settings
-from kbnlp.morphology.glosser.examples import (
-    STEM,
-    Line,
-    Parse,
-    as_lines,
-    as_morphs,
-    form_of,
-    given_forms,
-    gloss_of,
-    glosses_of,
-    require_examples,
-    word_key,
-)
+from .dense_features import Question, Statistics, count_contexts, make_questions
+from .examples import Line, as_lines, require_examples
 from .lexicon import Lexicon, count_words
+from .morphemes import STEM, Morpheme, Parse, as_morphs, given_forms, glosses_of
 from .ranking import Ranker
-from .translations import Meanings
-from ..igt.interlinear import Detail, Morph, Sentence, Word, is_punctuation
+from .translations import TranslationModel
+from ..igt.completeness import LONGEST_WORD, needs_glossing
+from ..igt.guesses import with_guess
+from ..igt.interlinear import Detail, Morph, Sentence, Word, is_punctuation, word_key
 
-Lesson = tuple[list[Question], list[list[tuple[bool, bool]]], list[int]]  # questions, their answers, their stretches
+TrainingSet = tuple[list[Question], list[list[tuple[bool, bool]]], list[int]]  # questions, their labels, their folds
 SENTENCES_AT_ONCE = 2000
 
-# %% ../../../nbs/library/morphology/glosser/model.ipynb #ff44658d
-def _outline(parse: Parse) -> tuple[str, ...]:
+# %% ../../../nbs/library/morphology/glosser/model.ipynb #724915ca
+def _affix_glosses(parse: Parse) -> tuple[str, ...]:
     """The glosses, less the stem's."""
-    return tuple("" if key[0] == STEM else gloss_of(key) for key in parse)
+    return tuple("" if morpheme.side == STEM else morpheme.gloss for morpheme in parse)
 
 
-def _answers(question: Question, truth: Parse, segmented: bool) -> list[tuple[bool, bool]]:
+def _labels(question: Question, gold: Parse, segmented: bool) -> list[tuple[bool, bool]]:
     """Whether each candidate has the right glosses, and the right forms too."""
-    right = [glosses_of(parse) == glosses_of(truth) for parse in question.parses]
+    right = [glosses_of(parse) == glosses_of(gold) for parse in question.parses]
     if not any(right):
-        right = [glosses_of(parse) == _outline(truth) for parse in question.parses]
+        right = [glosses_of(parse) == _affix_glosses(gold) for parse in question.parses]
     whole = [
-        each and (segmented or given_forms(parse) == given_forms(truth))
+        each and (segmented or given_forms(parse) == given_forms(gold))
         for each, parse in zip(right, question.parses, strict=True)
     ]
     return list(zip(right, whole if any(whole) else right, strict=True))
@@ -72,9 +62,9 @@ def _letters(text: str) -> str:
 def _to_analyse(line: Line, segmented: bool) -> Sequence[Rest]:
     return list(map(given_forms, line.parses)) if segmented else list(map(_letters, line.words))
 
-# %% ../../../nbs/library/morphology/glosser/model.ipynb #03068446
-def _stretches(lines: Sequence[Line]) -> list[int]:
-    """The number of the stretch that each line is in."""
+# %% ../../../nbs/library/morphology/glosser/model.ipynb #b0267376
+def _folds(lines: Sequence[Line]) -> list[int]:
+    """The number of the fold that each line is in."""
     words_so_far = np.cumsum([sum(map(bool, line.parses)) for line in lines])
     total = words_so_far[-1]
     count = 8 if total > 1000 else 16
@@ -83,53 +73,53 @@ def _stretches(lines: Sequence[Line]) -> list[int]:
 
 def _fit_rankers(lines: Sequence[Line], seed: int) -> dict[bool, Ranker]:
     """A ranker for words, and one for words that people have segmented."""
-    stretch_of = _stretches(lines)
-    words, settings = count_words(lines), count_settings(lines)
-    lessons: dict[bool, Lesson] = {False: ([], [], []), True: ([], [], [])}
-    for stretch in tracked(sorted(set(stretch_of)), "Learning", "parts"):
-        held = [line for line, own in zip(lines, stretch_of, strict=True) if own == stretch]
-        meanings = Meanings([line for line, own in zip(lines, stretch_of, strict=True) if own != stretch])
-        known, forgotten = words - count_words(held), count_settings(held)
+    fold_of = _folds(lines)
+    words, contexts = count_words(lines), count_contexts(lines)
+    training_sets: dict[bool, TrainingSet] = {False: ([], [], []), True: ([], [], [])}
+    for fold in tracked(sorted(set(fold_of)), "Learning", "folds"):
+        held = [line for line, own in zip(lines, fold_of, strict=True) if own == fold]
+        translations = TranslationModel([line for line, own in zip(lines, fold_of, strict=True) if own != fold])
+        known, held_contexts = words - count_words(held), count_contexts(held)
         asked = [list(map(bool, line.parses)) for line in held]
-        truths = [parse for line in held for parse in line.parses if parse]
-        for segmented, (questions, answers, parts) in lessons.items():
-            knowledge = Knowledge(Lexicon(known, segmented), meanings, settings, forgotten)
+        gold_parses = [parse for line in held for parse in line.parses if parse]
+        for segmented, (questions, labels, folds) in training_sets.items():
+            statistics = Statistics(Lexicon(known, segmented), translations, contexts, held_contexts)
             rests = [_to_analyse(line, segmented) for line in held]
-            for question, truth in zip(ask(knowledge, held, rests, asked), truths, strict=True):
+            for question, gold in zip(make_questions(statistics, held, rests, asked), gold_parses, strict=True):
                 questions.append(question)
-                answers.append(_answers(question, truth, segmented))
-                parts.append(stretch)
-    return {segmented: Ranker.fit(*lesson, seed) for segmented, lesson in lessons.items()}
+                labels.append(_labels(question, gold, segmented))
+                folds.append(fold)
+    return {segmented: Ranker.fit(*each, seed) for segmented, each in training_sets.items()}
 
-# %% ../../../nbs/library/morphology/glosser/model.ipynb #440d054a
-def _ranked(parses: Sequence[Parse], chances: Sequence[float]) -> list[tuple[Parse, float]]:
-    """The distinct candidates, best first, each with the chance that it is right."""
+# %% ../../../nbs/library/morphology/glosser/model.ipynb #717526fe
+def _ranked(parses: Sequence[Parse], probabilities: Sequence[float]) -> list[tuple[Parse, float]]:
+    """The distinct candidates, best first, each with the probability that it is right."""
     own = dict.fromkeys(parses, 0.0)
-    by_glosses, by_outline = defaultdict[Parse, float](float), defaultdict[Parse, float](float)
-    for parse, chance in zip(parses, chances, strict=True):
-        by_outline[_outline(parse)] += chance
+    by_glosses, by_affixes = (defaultdict[tuple[str, ...], float](float) for _ in range(2))
+    for parse, probability in zip(parses, probabilities, strict=True):
+        by_affixes[_affix_glosses(parse)] += probability
         if all(glosses_of(parse)):  # A blank is never wholly right.
-            own[parse] += chance
-            by_glosses[glosses_of(parse)] += chance
+            own[parse] += probability
+            by_glosses[glosses_of(parse)] += probability
 
-    def merit(parse: Parse) -> float:
-        return by_glosses[glosses_of(parse)] + 0.1 * by_outline[_outline(parse)] + 0.05 * own[parse]
+    def score(parse: Parse) -> float:
+        return by_glosses[glosses_of(parse)] + 0.1 * by_affixes[_affix_glosses(parse)] + 0.05 * own[parse]
 
-    return [(parse, own[parse]) for parse in sorted(own, key=merit, reverse=True)]
+    return [(parse, own[parse]) for parse in sorted(own, key=score, reverse=True)]
 
-# %% ../../../nbs/library/morphology/glosser/model.ipynb #b559f068
+# %% ../../../nbs/library/morphology/glosser/model.ipynb #a78dc3ae
 def _agrees(word: Word, parse: Parse) -> bool:
     return all(morph.gloss in ("", gloss) for morph, gloss in zip(word.morphs, glosses_of(parse), strict=True))
 
 
-def _analysed(word: Word, parses: list[Parse], chances: np.ndarray, entries: dict[str, Morph]) -> Word:
+def _analysed(word: Word, parses: list[Parse], probabilities: np.ndarray, entries: dict[Morpheme, Morph]) -> Word:
     """`word` with the best of these candidates as its guess."""
     if any(morph.gloss for morph in word.morphs):
         agrees = np.array([_agrees(word, parse) for parse in parses])
-        remaining = max(1 - chances[~agrees].sum(), 1e-3)
-        chances = chances * agrees / remaining if agrees.any() else chances / 2
-    (first, confidence), *runners_up = _ranked(parses, chances.tolist())
-    kept = [first, *(parse for parse, chance in runners_up[:3] if chance > 0.01)]
+        remaining = max(1 - probabilities[~agrees].sum(), 1e-3)
+        probabilities = probabilities * agrees / remaining if agrees.any() else probabilities / 2
+    (first, confidence), *runners_up = _ranked(parses, probabilities.tolist())
+    kept = [first, *(parse for parse, probability in runners_up[:3] if probability > 0.01)]
     analyses = [as_morphs(parse, entries) for parse in kept]
     if word.morphs:
         analyses = [with_guess(word, each).morphs for each in analyses]
@@ -138,7 +128,7 @@ def _analysed(word: Word, parses: list[Parse], chances: np.ndarray, entries: dic
         word, morphs=best, guessed=not word.morphs, confidence=min(confidence, 0.999), alternatives=tuple(others)
     )
 
-# %% ../../../nbs/library/morphology/glosser/model.ipynb #6cdf752a
+# %% ../../../nbs/library/morphology/glosser/model.ipynb #d293c921
 def _letters_or_forms(word: Word, segmented: bool) -> Rest:
     letters = _letters(word.text)
     if not segmented or not letters:
@@ -147,10 +137,10 @@ def _letters_or_forms(word: Word, segmented: bool) -> Rest:
 
 
 def _guesses(
-    sentences: Sequence[Sentence], knowledge: Knowledge, ranker: Ranker, entries: dict[str, Morph]
+    sentences: Sequence[Sentence], statistics: Statistics, ranker: Ranker, entries: dict[Morpheme, Morph]
 ) -> Iterator[tuple[int, int, Word]]:
     """Each word that this ranker is for, with its guess, after its sentence's number and its place."""
-    segmented = knowledge.lexicon.segmented
+    segmented = statistics.lexicon.segmented
 
     def is_open(word: Word, rest: Rest) -> bool:
         return bool(rest) and needs_glossing(word) and bool(word.morphs) == segmented
@@ -161,9 +151,11 @@ def _guesses(
     if not places:
         return
     lines = [Line([word.text for word in each.words], [], each.translation) for each in sentences]
-    questions = list(ask(knowledge, lines, rests, asked))
-    for (number, place), question, chances in zip(places, questions, ranker.probabilities(questions), strict=True):
-        yield number, place, _analysed(sentences[number].words[place], question.parses, chances, entries)
+    questions = list(make_questions(statistics, lines, rests, asked))
+    for (number, place), question, probabilities in zip(
+        places, questions, ranker.probabilities(questions), strict=True
+    ):
+        yield number, place, _analysed(sentences[number].words[place], question.parses, probabilities, entries)
 
 # %% ../../../nbs/library/morphology/glosser/model.ipynb #27aefd07
 def _punctuation_glosses(sentences: Sequence[Sentence]) -> dict[str, str]:
@@ -186,16 +178,24 @@ def _punctuated(word: Word, marks: dict[str, str]) -> Word:
         gloss = form
     return replace(word, morphs=(Morph(form, gloss),)) if gloss else word
 
-# %% ../../../nbs/library/morphology/glosser/model.ipynb #adb4693e
+# %% ../../../nbs/library/morphology/glosser/model.ipynb #8333c791
 _RANKER_NAMES = {False: "words", True: "morphs"}  # by whether the words are segmented
 
 
-def _read_training_text(settings: dict) -> tuple[list[Line], dict[str, Morph]]:
+def _serialized(line: Line) -> list[object]:
+    return [line.words, [[morpheme.serialize() for morpheme in parse] for parse in line.parses], line.translation]
+
+
+def _read_training_text(settings: dict) -> tuple[list[Line], dict[Morpheme, Morph]]:
     """The lines and entries that `Glosser.save` wrote."""
-    lines = [Line(words, list(map(tuple, parses)), translation) for words, parses, translation in settings["lines"]]
-    entries = {}
-    for key, (kind, details) in settings["entries"].items():
-        entries[key] = Morph(form_of(key), gloss_of(key), kind=kind, details=tuple(Detail(*each) for each in details))
+    read, entries = cache(Morpheme.deserialize), {}
+    lines = [
+        Line(words, [tuple(map(read, parse)) for parse in parses], translation)
+        for words, parses, translation in settings["lines"]
+    ]
+    for text, (kind, details) in settings["entries"].items():
+        morpheme, details = read(text), tuple(Detail(*each) for each in details)
+        entries[morpheme] = Morph(morpheme.form, morpheme.gloss, kind=kind, details=details)
     return lines, entries
 
 
@@ -218,7 +218,7 @@ def _undisturbed() -> Iterator[None]:
         if enabled:
             gc.enable()
 
-# %% ../../../nbs/library/morphology/glosser/model.ipynb #f1d37a2e
+# %% ../../../nbs/library/morphology/glosser/model.ipynb #0916816d
 class Glosser:
     """Segments and glosses words. After `fit`, `learned` and `left_out` count the training words."""
 
@@ -236,11 +236,11 @@ class Glosser:
         self._rankers = _fit_rankers(lines, self.seed)
         return self
 
-    def _remember(self, lines: list[Line], entries: dict[str, Morph], marks: dict[str, str]) -> None:
+    def _remember(self, lines: list[Line], entries: dict[Morpheme, Morph], marks: dict[str, str]) -> None:
         self._lines, self._entries, self._marks = lines, entries, marks
-        words, meanings, settings = count_words(lines), Meanings(lines), count_settings(lines)
-        self._knowledge = {
-            segmented: Knowledge(Lexicon(words, segmented), meanings, settings, Counter())
+        words, translations, contexts = count_words(lines), TranslationModel(lines), count_contexts(lines)
+        self._statistics = {
+            segmented: Statistics(Lexicon(words, segmented), translations, contexts, Counter())
             for segmented in (False, True)
         }
 
@@ -254,10 +254,10 @@ class Glosser:
         self._check_fitted()
         words = [[_punctuated(word.given(), self._marks) for word in sentence.words] for sentence in sentences]
         given = [replace(sentence, words=tuple(each)) for sentence, each in zip(sentences, words, strict=True)]
-        for start in tracked(range(0, len(given), SENTENCES_AT_ONCE), "Glossing", "parts"):
-            part = given[start : start + SENTENCES_AT_ONCE]
+        for start in tracked(range(0, len(given), SENTENCES_AT_ONCE), "Glossing", "batches"):
+            batch = given[start : start + SENTENCES_AT_ONCE]
             for segmented, ranker in self._rankers.items():
-                for number, place, word in _guesses(part, self._knowledge[segmented], ranker, self._entries):
+                for number, place, word in _guesses(batch, self._statistics[segmented], ranker, self._entries):
                     words[start + number][place] = word
         lexicon = tuple(self._entries.values())
         return [replace(old, words=tuple(each), lexicon=lexicon) for old, each in zip(given, words, strict=True)]
@@ -265,8 +265,8 @@ class Glosser:
     def save(self, path: Source) -> None:
         """Write a folder that `load` opens. It holds the training text."""
         self._check_fitted()
-        entries = {key: [morph.kind, morph.details] for key, morph in self._entries.items()}
-        text = {"lines": list(map(astuple, self._lines)), "entries": entries, "marks": self._marks}
+        entries = {morpheme.serialize(): [morph.kind, morph.details] for morpheme, morph in self._entries.items()}
+        text = {"lines": list(map(_serialized, self._lines)), "entries": entries, "marks": self._marks}
         save_model(path, "glosser", {"seed": self.seed, "left_out": self.left_out} | text, _named_arrays(self._rankers))
 
     @classmethod

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SEEN', 'CHANGED', 'NEW', 'StemOption', 'Stems']
 
-# %% ../../../nbs/library/morphology/glosser/stems.ipynb #85425bef
+# %% ../../../nbs/library/morphology/glosser/stems.ipynb #4742cdad
 import math
 import unicodedata
 from collections import Counter, defaultdict
@@ -14,16 +14,16 @@ from functools import lru_cache
 from itertools import pairwise, permutations
 from typing import NamedTuple
 
-from .examples import STEM, form_of, morpheme
+from .morphemes import Morpheme
 
 SEEN, CHANGED, NEW = range(3)
 
-# %% ../../../nbs/library/morphology/glosser/stems.ipynb #f2179c4a
+# %% ../../../nbs/library/morphology/glosser/stems.ipynb #04478b1a
 class StemOption(NamedTuple):
     """A stem, how it was found, and the log-probability of these letters as that stem."""
 
     score: float
-    key: str
+    morpheme: Morpheme
     source: int
 
 
@@ -57,8 +57,8 @@ def _changes(spellings: Sequence[str]) -> Iterator[tuple[str, str]]:
         taken = dict(_cores(one))
         yield from ((taken[core], part) for core, part in _cores(other) if core in taken)
 
-# %% ../../../nbs/library/morphology/glosser/stems.ipynb #f8de5ed6
-class _LetterPairs:
+# %% ../../../nbs/library/morphology/glosser/stems.ipynb #e4b01706
+class _LetterBigrams:
     """How the known stems are spelt. A space stands for a stem's edge."""
 
     def __init__(self, spellings: Iterable[str]):
@@ -77,53 +77,53 @@ class _LetterPairs:
     def score(self, letters: str) -> float:
         return sum(map(self._step, pairwise(f" {letters} ")))
 
-# %% ../../../nbs/library/morphology/glosser/stems.ipynb #9f6bf6cf
+# %% ../../../nbs/library/morphology/glosser/stems.ipynb #a6cac8a9
 class Stems:
     """The stems of a lexicon, from the weight with which each was seen in each spelling."""
 
-    def __init__(self, spellings: Mapping[str, Mapping[str, float]]):
-        self.weights = {key: sum(seen.values()) for key, seen in spellings.items()}
+    def __init__(self, spellings: Mapping[Morpheme, Mapping[str, float]]):
+        self.weights = {stem: sum(seen.values()) for stem, seen in spellings.items()}
         total = sum(self.weights.values()) + 1
         self.seen: dict[str, list[StemOption]] = defaultdict(list)
-        self.by_core: dict[str, list[tuple[str, str, float]]] = defaultdict(list)
+        self.by_core: dict[str, list[tuple[Morpheme, str, float]]] = defaultdict(list)
         changes, parts = list[tuple[str, str]](), list[str]()
-        for key, seen in spellings.items():
-            shapes = {form_of(key).lower(): 0.5} | dict(seen)
+        for stem, seen in spellings.items():
+            shapes = {stem.form.lower(): 0.5} | dict(seen)
             for spelling, weight in shapes.items():
-                self.seen[spelling].append(StemOption(math.log(weight / total), key, SEEN))
+                self.seen[spelling].append(StemOption(math.log(weight / total), stem, SEEN))
                 score = math.log(weight**0.5 / total)
                 for core, part in _cores(spelling):
-                    self.by_core[core].append((key, part, score))
+                    self.by_core[core].append((stem, part, score))
                     parts.append(part)
             changes += _changes(list(shapes))
         self.changes, self.parts = Counter(changes), Counter(parts)
-        self.letter_pairs = _LetterPairs(self.seen)
+        self.letter_bigrams = _LetterBigrams(self.seen)
         seen_once = sum(weight <= 1 for weight in self.weights.values())
         self.novelty = math.log((seen_once + 1) / (total + 1))
         self.common = math.log(8 / total)  # A stem that was seen this often leaves no room for look-alikes.
         self._options: dict[str, list[StemOption]] = {}
 
-    def _add_changed(self, letters: str, found: dict[str, StemOption]) -> None:
+    def _add_changed(self, letters: str, found: dict[Morpheme, StemOption]) -> None:
         """Add the known stems of which these letters may be a new shape."""
         for core, part in _cores(letters):
-            for key, other, score in self.by_core.get(core, ())[:30]:
+            for stem, other, score in self.by_core.get(core, ())[:30]:
                 if part == "~":
                     score += math.log(0.05)
                 else:
                     unseen = 0.002 * len(core) ** 2 / 9 ** (len(part) - 1)
                     score += math.log((self.changes[other, part] + unseen) / (self.parts[other] + 2))
-                if key not in found or (found[key].source == CHANGED and found[key].score < score):
-                    found[key] = StemOption(score, key, CHANGED)
+                if stem not in found or (found[stem].source == CHANGED and found[stem].score < score):
+                    found[stem] = StemOption(score, stem, CHANGED)
 
     def options(self, letters: str) -> list[StemOption]:
         """The likeliest stems to be spelt so, best first. The last is a new one, with no gloss."""
         if letters not in self._options:
-            found = {option.key: option for option in self.seen.get(letters, ())}
+            found = {option.morpheme: option for option in self.seen.get(letters, ())}
             if all(option.score < self.common for option in found.values()):
                 self._add_changed(letters, found)
             options = sorted(found.values(), reverse=True)[:6]
             if letters:
-                score = self.novelty + self.letter_pairs.score(letters)
-                options.append(StemOption(score, morpheme(STEM, letters, ""), NEW))
+                score = self.novelty + self.letter_bigrams.score(letters)
+                options.append(StemOption(score, Morpheme.stem(letters, ""), NEW))
             self._options[letters] = options
         return self._options[letters]

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['check_igt']
 
-# %% ../../../nbs/library/morphology/igt/checks.ipynb #6a3178c5
+# %% ../../../nbs/library/morphology/igt/checks.ipynb #ce60f33a
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import DamerauLevenshtein
 
-from ..glosser.examples import is_complete, lacks_gloss, word_key
-from .interlinear import Sentence, Word, is_punctuation, words_in
+from .completeness import is_complete, lacks_gloss
+from .interlinear import Sentence, Word, is_punctuation, word_key, words_in
 from .notation import gloss_line, morph_line
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def _gaps(word: Word, tagged: bool) -> Iterator[tuple[str, str]]:
         if tagged and not word.pos and not word.has_guess:
             yield "missing tag", "the word has no part of speech"
 
-# %% ../../../nbs/library/morphology/igt/checks.ipynb #1e894277
+# %% ../../../nbs/library/morphology/igt/checks.ipynb #f01112c7
 def _misspelt(gloss: str, usual: str) -> bool:
     one, other = (re.sub(r"[\W_]+", "", each.lower()) for each in (gloss, usual))
     return one == other or (
@@ -47,7 +47,7 @@ def _misspelt(gloss: str, usual: str) -> bool:
     )
 
 
-class _Habits:
+class _Frequencies:
     """How each morph is glossed, and how each word is analysed and tagged."""
 
     def __init__(self, words: Sequence[Word]):
@@ -75,13 +75,13 @@ class _Habits:
             if seen[own] == 1 and count >= 5 and count + 1 == seen.total():
                 yield f"it is {own} here, and {usual} the other {count} times"
 
-# %% ../../../nbs/library/morphology/igt/checks.ipynb #952414f2
+# %% ../../../nbs/library/morphology/igt/checks.ipynb #380d9ccc
 def check_igt(sentences: Sequence[Sentence]) -> pd.DataFrame:
     """A row for each problem. Tags are asked for if a fifth of the analysed words have one."""
     import pandas as pd
 
     complete = list(filter(is_complete, words_in(sentences)))
-    habits, rows = _Habits(complete), []
+    frequencies, rows = _Frequencies(complete), []
     tagged = 5 * sum(bool(word.pos) for word in complete) > len(complete)
     for number, sentence in enumerate(sentences, 1):
         for place, word in enumerate(sentence.words, 1):
@@ -89,7 +89,7 @@ def check_igt(sentences: Sequence[Sentence]) -> pd.DataFrame:
                 continue
             problems = list(_gaps(word, tagged))
             if is_complete(word):
-                problems += [("inconsistency", slip) for slip in habits.slips(word)]
+                problems += [("inconsistency", slip) for slip in frequencies.slips(word)]
             where = sentence.title, sentence.id or str(number), place, word.text
             rows += [(*where, *problem, not is_complete(word)) for problem in problems]
     return pd.DataFrame(rows, columns=["text", "sentence", "place", "word", "problem", "detail", "left out"])

@@ -6,12 +6,13 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Analysis', 'PUNCTUATION', 'Tiers', 'Detail', 'Morph', 'bare', 'is_punctuation', 'Word', 'Origin', 'Sentence',
-           'words_in', 'unglossed']
+__all__ = ['Analysis', 'PUNCTUATION', 'Tiers', 'Detail', 'Morph', 'bare', 'word_key', 'is_punctuation', 'Word', 'Origin',
+           'Sentence', 'words_in', 'unglossed']
 
-# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #ed08d5c0
+# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #90d40642
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -39,7 +40,7 @@ class Morph:
 
 Analysis = tuple[Morph, ...]
 
-# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #3416c368
+# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #c24dfbbc
 PUNCTUATION = '.,;:!?…"“”„«»‹›()[]{}—–¿¡。，、！？؟،؛।'
 _LETTER = regex.compile(r"[\p{L}\p{N}∅]")
 
@@ -50,6 +51,12 @@ def bare(text: str) -> str:
     if word.startswith("‘") and word.endswith("’"):
         word = word[1:-1].strip(PUNCTUATION)
     return word or text
+
+
+@lru_cache(100_000)
+def word_key(text: str) -> str:
+    """The spelling by which a word is looked up."""
+    return bare(text).replace("İ", "i").lower()
 
 
 def is_punctuation(text: str) -> bool:

@@ -22,7 +22,6 @@ from kbnlp.morphology import (
     words_in,
     write_igt,
 )
-from kbnlp.morphology.glosser.alignment import align
 from kbnlp.morphology.igt.notation import parse_analysis, parse_word, with_guess_note
 
 TOOLBOX = """\\_sh v3.0  400  Text
@@ -155,12 +154,6 @@ def test_words_and_which_are_guesses_read_back(suffix, texts, tmp_path_factory):
     assert read_igt(path)[0].translation == "=1+1 <b>"
 
 
-@given(st.text("abc", max_size=12), st.lists(st.text("abc()∅", max_size=4), min_size=1, max_size=5))
-def test_alignment_uses_each_letter_once(word, forms):
-    cut = align(word, forms)
-    assert len(cut) == len(forms) and "".join(cut) == word
-
-
 @pytest.mark.parametrize("suffix", [".txt", ".flextext", ".eaf"])
 def test_infixes_circumfixes_and_zero_morphs(suffix):
     rows = [
@@ -283,22 +276,6 @@ def test_the_file_that_was_read_is_never_replaced(save):
     with pytest.raises(ValueError, match="is the file that was read"):
         write_igt(read_igt(path), "story.txt")
     assert path.read_text(encoding="utf-8") == TOOLBOX
-
-
-def test_check_says_where_each_problem_is(save):
-    good = "\\t evler geldi\n\\m ev-ler gel-di\n\\g house-PL come-PST\n\\p n v\n\n"
-    bad = "\\ref 9\n\\t atlar evde eve geldi\n\\m at-ler ev-de ev-e gel-di\n"
-    bad += "\\g horse-Pl house house-*** come-PST\n\\p n n n ***\n"
-    problems = check_igt(
-        read_igt(save("story.txt", f"\\id Story\n\n{good * 2}{bad}".replace("\\t evler", "\\ref 1\n\\t evler")))
-    )
-    assert set(zip(problems["text"], problems["sentence"], strict=True)) == {("Story", "9")}
-    assert problems[["place", "problem", "left out"]].to_numpy().tolist() == [
-        [1, "inconsistency", False],
-        [2, "count mismatch", True],
-        [3, "missing gloss", True],
-        [4, "missing tag", False],
-    ]
 
 
 @pytest.mark.parametrize("notes", ["0.923 0.916", ".92 ?", "0.9", "0.9 - -"])

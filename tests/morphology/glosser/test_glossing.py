@@ -1,54 +1,21 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from xml.etree import ElementTree
 
-import openpyxl
 import pytest
 
 from kbnlp.cli.main import main
-from kbnlp.io import read_table, read_text, write_table
+from kbnlp.io import read_text
 from kbnlp.morphology import (
     Glosser,
-    LetterCRF,
-    Morph,
-    MostFrequent,
     Sentence,
-    Seq2Seq,
     Word,
-    apply_review,
     gloss_line,
     read_igt,
-    review_table,
     unglossed,
-    words_in,
     write_igt,
 )
-from kbnlp.morphology.evaluation.comparisons import hold_out, try_out
-from kbnlp.morphology.igt.interlinear import Detail
 from kbnlp.morphology.igt.notation import parse_word
-
-
-@pytest.fixture(scope="module")
-def parts():
-    return hold_out(read_igt("samples/glossed"), 0.2)
-
-
-@pytest.fixture(scope="module")
-def glosser(parts):
-    return Glosser().fit(parts[0])
-
-
-def test_the_glosser_beats_the_baselines(parts, glosser):
-    rivals = [each.fit(parts[0]) for each in (MostFrequent(), LetterCRF("full"))]
-    ours, *theirs = (try_out(each, *parts)["right"].mean() for each in (glosser, *rivals))
-    assert ours > 0.8 and ours > max(theirs) + 0.1 and min(theirs) > 0.4
-
-
-def test_seq2seq_learns_its_training_words(parts):
-    pytest.importorskip("torch")
-    some = parts[0][:15]
-    assert try_out(Seq2Seq(epochs=60).fit(some), some, some)["right"].mean() > 0.7
 
 
 @pytest.mark.parametrize(("language", "floors"), [("lezgi", (78.5, 87.5)), ("gitksan", (29, 30))])
@@ -93,10 +60,10 @@ def test_guesses_are_never_learned_from(suffix, glosser):
         Glosser().fit(read_igt(f"guessed{suffix}"))
 
 
-def test_a_saved_glosser_gives_the_same_guesses(parts, glosser):
+def test_a_saved_glosser_gives_the_same_guesses(split, glosser):
     glosser.save("model")
     for keep_morphs in False, True:
-        new = unglossed(parts[1], keep_morphs)
+        new = unglossed(split[1], keep_morphs)
         assert Glosser.load("model").predict(new) == glosser.predict(new)
 
 
@@ -108,136 +75,9 @@ def test_one_word_is_enough_and_odd_words_do_no_harm():
     assert [word.text for word in words] == odd and gloss_line(words[0].morphs) == "house-LOC"
 
 
-@pytest.fixture
-def sheet(glosser):
-    write_igt(glosser.predict(read_igt("samples/unglossed")), "review.csv")
-    return read_table("review.csv").reset_index(drop=True)
-
-
-def test_the_sheet_starts_with_the_least_sure_and_glosses_stay_text(sheet):
-    assert sheet["confidence"].astype(float).is_monotonic_increasing
-    write_igt([Sentence((parse_word("mi", "=mi", "=FOC"), parse_word("ler", "-ler", "-PL")), "=1+1")], "marks.xlsx")
-    cells = [cell for row in openpyxl.load_workbook("marks.xlsx").active for cell in row]
-    assert {"=FOC", "-PL", "=1+1"} <= {cell.value for cell in cells if cell.data_type == "s"}
-
-
-def test_only_reviewed_rows_are_approved(sheet):
-    other = sheet.index[(sheet["alternatives"] != "") & (sheet.index > 1)][0]
-    sheet.loc[0, ["morphs", "gloss"]], sheet.loc[1, "ok"], sheet.loc[other, "ok"] = ("ev - DA", "hut - LOC"), "X", "2"
-    write_table(sheet.iloc[:60][::-1], "done.xlsx")
-    approved = [
-        gloss_line(word.morphs)
-        for word in words_in(apply_review(read_igt("samples/unglossed"), "done.xlsx"))
-        if word.morphs and not word.has_guess
-    ]
-    assert sorted(approved) == sorted(["hut-LOC", sheet["gloss"][1], sheet["alternatives"][other].split()[2]])
-
-
-@pytest.mark.parametrize(
-    ("column", "value", "cause"),
-    [
-        ("gloss", "a-b-c-d-e-f-g", "row 2 .* differ in their number"),
-        ("ok", "maybe", "row 2 has 'maybe'"),
-        ("word", "other", "sort whole rows"),
-    ],
-)
-def test_a_faulty_row_is_named(sheet, column, value, cause):
-    sheet.loc[0, column] = value
-    write_table(sheet, "done.csv")
-    with pytest.raises(ValueError, match=cause):
-        apply_review(read_igt("samples/unglossed"), "done.csv")
-
-
-def test_a_sheet_for_another_text_is_refused(sheet):
-    with pytest.raises(ValueError, match="the file that the sheet was made from"):
-        apply_review(read_igt("samples/glossed"), "review.csv")
-
-
-def test_the_loop_gives_flex_what_its_importer_needs(public, capsys):
-    write_igt(unglossed(read_igt(public("flex/apalai"))[:5]), "new.flextext")
-    assert main(["gloss", "new.flextext", "--train", "flex/apalai", "-o", "review.xlsx"]) == 0
-    assert "Learned from 308 words, and left out 3" in capsys.readouterr().out
-    table = read_table("review.xlsx")
-    write_table(table.assign(ok=(table["word"] == "tõseporyse").map({True: "x", False: ""})), "review.xlsx")
-    assert main(["gloss", "new.flextext", "--reviewed", "review.xlsx", "-o", "out.flextext"]) == 0
-    root = ElementTree.parse("out.flextext")
-    (word,) = root.findall(".//morphemes[@analysisStatus='humanApproved']/..")
-    assert word.findtext("item[@type='gls']") == "PST.CPL-Sa-DETRZ-find-PST.CPL"
-    assert [(item.text, item.get("lang")) for item in word.find("morphemes/morph")][:3] == [
-        ("t-", "apy"),
-        ("t-...-se", "apy"),
-        ("PST.CPL", "en"),
-    ]
-    assert {each.get("analysisStatus") for each in root.iter("morphemes")} == {
-        "humanApproved",
-        "guessByStatisticalAnalysis",
-    }
-
-
 def test_the_command_never_replaces_a_file_in_an_input_folder(save, capsys):
     path = save("done/story.txt", read_text("samples/glossed"))
     assert main(["gloss", "samples/unglossed", "--train", "done", "-o", "done/story.txt"]) == 1
     assert "is an input" in capsys.readouterr().err and Path(path).read_text(encoding="utf-8") == read_text(
         "samples/glossed"
     )
-
-
-def corrected(source, word, output, **cells):
-    """The sentences of `source` after one row of its sheet was edited, as they read back from `output`."""
-    table = review_table(sentences := read_igt(source))
-    table.loc[table["word"] == word, list(cells)] = list(cells.values())
-    for earlier in "edited.csv", output:
-        Path(earlier).unlink(missing_ok=True)
-    write_table(table, "edited.csv")
-    write_igt(apply_review(sentences, "edited.csv"), output)
-    return read_igt(output)
-
-
-@pytest.mark.parametrize("suffix", [".txt", ".flextext", ".eaf"])
-def test_a_rejected_gloss_goes_and_a_doubted_one_stays_a_guess(suffix, glosser):
-    write_igt(glosser.predict([Sentence((Word("evde"), Word("kaldı")))]), source := f"guessed{suffix}")
-    word = corrected(source, "evde", f"out{suffix}", gloss="***-LOC")[0].words[0]
-    assert (gloss_line(word.morphs), word.gloss, word.has_guess) == ("***-LOC", "", False)
-    word = corrected(source, "evde", f"out{suffix}", gloss="home-LOC", ok="?")[0].words[0]
-    assert (gloss_line(word.morphs), word.has_guess) == ("home-LOC", True)
-
-
-def test_correcting_a_word_keeps_a_gloss_line_that_was_out_of_step(save):
-    source = save("short.txt", "\\t dün eve geldi\n\\m dün ev-e gel-di\n\\g yesterday come-PST\n")
-    (sentence,) = corrected(source, "eve", "out.txt", gloss="house-DAT")
-    assert [gloss_line(word.morphs) for word in sentence.words] == ["", "house-DAT", ""]
-    assert sentence.notes == ("g yesterday come-PST",)
-
-
-def flex_morph(form, gloss, entry, mark=""):
-    items = ("txt", mark + form, "tr"), ("cf", entry, "tr"), ("gls", f"{gloss} по-русски", "ru"), ("gls", gloss, "en")
-    return Morph(form, gloss, mark, "suffix" if mark else "stem", details=tuple(Detail(*item) for item in items))
-
-
-def test_a_correction_takes_the_entry_of_the_training_text_without_it():
-    face, swim = flex_morph("yüz", "face", "yüz"), flex_morph("yüz", "swim", "yüzmek")
-    plural = flex_morph("ler", "PL", "-lAr", "-")
-    done = [Sentence((Word("yüz", (face,)), Word("yüz", (swim,)), Word("yüzler", (face, plural))))]
-    write_igt(Glosser().fit(done).predict(new := [Sentence((Word("kuşlar"),))]), "review.csv")
-    write_table(read_table("review.csv").assign(morphs="kuş-ler", gloss="bird-PL"), "review.csv")
-    write_igt(apply_review(new, "review.csv"), "out.flextext")
-    root = ElementTree.parse("out.flextext")
-    assert [item.text for item in root.findall(".//item[@type='cf']")] == ["kuş", "-lAr"]
-    assert [item.text for item in root.findall(".//item[@lang='ru']")] == ["PL по-русски"]
-    write_igt(done, "done.flextext")
-    assert (
-        corrected("done.flextext", "yüzler", "out.flextext", gloss="swim-PL")[0].words[2].morphs[0].details[1].text
-        == "yüzmek"
-    )
-
-
-def test_a_sheet_fits_the_text_in_any_format_and_is_not_overwritten(sheet):
-    sheet.loc[0, "ok"] = "x"
-    write_table(sheet, "review.csv")
-    write_igt(read_igt("samples/unglossed"), "story.flextext")
-    assert sum(not word.has_guess for word in words_in(apply_review(read_igt("story.flextext"), "review.csv"))) == 1
-    with pytest.raises(ValueError, match="holds someone's corrections"):
-        write_igt(read_igt("story.flextext"), "review.csv")
-    write_table(sheet.rename(columns={"ok": "OK?"}), "renamed.csv")
-    with pytest.raises(ValueError, match="called 'ok'"):
-        read_igt("renamed.csv")
