@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['affix_glosses', 'word_outcomes', 'gloss_scores', 'scores_by_gloss', 'calibration']
 
-# %% ../../../nbs/library/morphology/evaluation/scoring.ipynb #6a955d8f
+# %% ../../../nbs/library/morphology/evaluation/scoring.ipynb #dfb6facc
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
@@ -21,7 +21,6 @@ from ..glosser.examples import stem_places
 from ..igt.interlinear import Sentence, Word, is_punctuation, word_key, words_in
 from ..igt.notation import gloss_line, is_affix, with_kinds
 from ..igt.views import SURE
-from ...stats import bootstrap, percentile_interval
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -90,7 +89,7 @@ def word_outcomes(gold: Sequence[Sentence], predicted: Sequence[Sentence], train
         raise ValueError("The test text has no fully glossed word to score.")
     return pd.DataFrame(rows).astype({"confidence": float})
 
-# %% ../../../nbs/library/morphology/evaluation/scoring.ipynb #f18b0211
+# %% ../../../nbs/library/morphology/evaluation/scoring.ipynb #e9c68101
 def _tally(outcomes: pd.DataFrame, kind: str) -> pd.DataFrame:
     """How often each thing of this kind was wanted, found, and both."""
     import pandas as pd
@@ -105,6 +104,8 @@ def _tally(outcomes: pd.DataFrame, kind: str) -> pd.DataFrame:
 def gloss_scores(outcomes: pd.DataFrame) -> pd.Series:
     """The figures above, out of 100. `low` and `high` bound word accuracy's 95% interval."""
     import pandas as pd
+
+    from kbnlp.stats import bootstrap, percentile_interval
 
     right, real = outcomes["right"], outcomes["real"]
     hits, sizes = right.groupby(outcomes["sentence"]).agg(["sum", "size"]).to_numpy(float).T
