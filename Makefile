@@ -1,4 +1,4 @@
-.PHONY: run test lint lab docs refresh
+.PHONY: run test lint lab docs refresh weights
 IN := scripts/activated
 ENVIRONMENT := .conda/.built
 
@@ -6,7 +6,7 @@ run: $(ENVIRONMENT)  ## Run every experiment on its defaults: two at a time, and
 	@$(IN) kbnlp list --names | grep -vx speed | $(IN) xargs -n 1 -P 2 kbnlp run
 	@$(IN) kbnlp run speed
 
-test: lint  ## Every check, the notebooks' examples, and pytest
+test: lint  ## Every check, the notebooks' examples, and pytest, which runs every experiment
 	$(IN) nbdev_test --path nbs/library --n_workers 2
 	$(IN) pytest -q
 
@@ -25,6 +25,9 @@ docs: $(ENVIRONMENT)  ## The manual and the committed reports, as a site in _doc
 
 refresh: $(ENVIRONMENT)  ## Export the library, and rerun the notebooks named in NB to update their outputs
 	$(IN) python scripts/notebooks.py refresh $(NB)
+
+weights: $(ENVIRONMENT)  ## Refit the shipped weights from the public data sets: all, or those named in MODELS
+	$(IN) python scripts/refit.py $(MODELS)
 
 $(ENVIRONMENT): environment.yml
 	@echo "Building the environment in .conda/"

@@ -22,7 +22,7 @@ from ..lab.results import record_timings
 
 WAYS = "Python", "command", "experiment"
 
-# %% ../../nbs/library/benchmarks/interfaces.ipynb #a050efe6
+# %% ../../nbs/library/benchmarks/interfaces.ipynb #db5a62be
 class Feature(NamedTuple):
     """Which input sets a feature's size, and what is typed for each way in. Not all have every way."""
 
@@ -66,7 +66,7 @@ FEATURES = {
         "corpus",
         "import spacy; from kbnlp.entities import *; list(tag_documents(spacy.load('recognizer'), 'corpus.csv'))",
         "tag recognizer corpus.csv -o entities.csv",
-        "corpus=corpus.csv terms=terms.txt base= test=",
+        "corpus=corpus.csv terms=terms.txt test=",
     ),
     "names": Feature(
         "names",

@@ -6,9 +6,9 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['FACTORY', 'piece_tags', 'belief_key', 'batches', 'TermFinder']
+__all__ = ['FACTORY', 'piece_tags', 'probability_key', 'batches', 'TermFinder']
 
-# %% ../../nbs/library/entities/components.ipynb #24f4edad
+# %% ../../nbs/library/entities/components.ipynb #d852f8cb
 import io
 import shutil
 import tempfile
@@ -18,10 +18,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .classifier import Judge, Reading
+from .classifier import Classifier, Reading
 from .labels import token_span
 from .pieces import Pieces
-from .statistics import Evidence
+from .statistics import CorpusStatistics
 from .terms import Mention, Term, TermMatcher
 from ..io import load_model, save_model
 from ..io.files import open_archive
@@ -46,9 +46,9 @@ def piece_tags(doc: Doc, pieces: Pieces) -> np.ndarray | None:
     starts, tags = doc.to_array(["IDX", "POS"]).astype(int).T
     return groups[tags[np.searchsorted(starts, pieces.edges[:-1:2], "right") - 1]]
 
-# %% ../../nbs/library/entities/components.ipynb #bd95dd0d
-def belief_key(start: int) -> str:
-    """The key in `doc.user_data` of the belief in a new term that starts at this character."""
+# %% ../../nbs/library/entities/components.ipynb #6b477ae4
+def probability_key(start: int) -> str:
+    """The key in `doc.user_data` of the probability of a new term that starts at this character."""
     return f"{FACTORY} {start}"
 
 
@@ -61,7 +61,7 @@ def _annotate(doc: Doc, pieces: Pieces, mentions: list[Mention]) -> Doc:
         if span := token_span(doc, start, end, mention.label, mention.id):
             spans.append(span)
         if not mention.listed:
-            doc.user_data[belief_key(start)] = round(mention.chance, 3)
+            doc.user_data[probability_key(start)] = round(mention.probability, 3)
     spans = filter_spans(spans)
     taken = {place for span in spans for place in range(span.start, span.end)}
     doc.ents = spans + [old for old in doc.ents if taken.isdisjoint(range(old.start, old.end))]
@@ -80,27 +80,56 @@ def batches(items: Iterable[Any], words_in: Callable[[Any], int] = len, words: i
     if batch:
         yield batch
 
-# %% ../../nbs/library/entities/components.ipynb #9b047cf0
+# %% ../../nbs/library/entities/components.ipynb #d86dc787
+_SETTING_KEYS = {
+    "language": "language",
+    "labels": "labels",
+    "terms": "terms",
+    "stop_words": "stop words",
+    "words": "words",
+}
+_ARRAY_KEYS = {
+    "usage": "words",
+    "spelling": "spelling",
+    "bigrams": "pairs",
+    "bigram_pmi": "cohesion",
+    "label_features": "traits",
+}
+
+
+def _to_saved(classifier: Classifier) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    settings = {key: getattr(classifier.statistics, field) for field, key in _SETTING_KEYS.items()}
+    arrays = {key: getattr(classifier.statistics, field) for field, key in _ARRAY_KEYS.items()}
+    return settings | {"threshold": classifier.threshold}, arrays | {"weights": classifier.weights}
+
+
+def _from_saved(settings: dict[str, Any], arrays: dict[str, np.ndarray]) -> Classifier:
+    fields = {field: settings[key] for field, key in _SETTING_KEYS.items()}
+    fields |= {field: arrays[key] for field, key in _ARRAY_KEYS.items()}
+    fields["terms"] = [Term(*term) for term in fields["terms"]]
+    return Classifier(CorpusStatistics(**fields), arrays["weights"], settings["threshold"])
+
+# %% ../../nbs/library/entities/components.ipynb #25e2345c
 class TermFinder:
-    """Marks the terms that its `matcher` lists, and also new ones if it has a `judge`."""
+    """Marks the terms that its `matcher` lists, and also new ones if it has a `classifier`."""
 
     def __init__(self, language: str = "en"):
         self.language, self.matcher = language, TermMatcher([])
-        self.judge: Judge | None = None
+        self.classifier: Classifier | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(term.label for term in self.matcher.terms))
 
     def find(self, texts: list[Pieces], tags: list[np.ndarray | None] | None = None) -> list[list[Mention]]:
-        if self.judge is None:
+        if self.classifier is None:
             return [self.matcher.find(pieces) for pieces in texts]
-        return self.judge.mentions(Reading.of(self.judge.evidence, texts, tags))
+        return self.classifier.mentions(Reading.of(self.classifier.statistics, texts, tags))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
         for batch in batches(docs):
             texts = [Pieces(doc.text) for doc in batch]
-            tags = list(map(piece_tags, batch, texts)) if self.judge else None
+            tags = list(map(piece_tags, batch, texts)) if self.classifier else None
             yield from map(_annotate, batch, texts, self.find(texts, tags))
 
     def __call__(self, doc: Doc) -> Doc:
@@ -108,20 +137,18 @@ class TermFinder:
 
     def to_disk(self, path: Path, exclude: Any = ()) -> None:
         settings: dict[str, Any] = {"terms": self.matcher.terms, "language": self.language}
-        arrays = {}
-        if self.judge:
-            settings = self.judge.evidence.settings | {"threshold": self.judge.threshold}
-            arrays = self.judge.evidence.arrays | {"weights": self.judge.weights}
+        arrays: dict[str, np.ndarray] = {}
+        if self.classifier:
+            settings, arrays = _to_saved(self.classifier)
         save_model(path, "term finder", settings, arrays)
 
     def from_disk(self, path: Path, exclude: Any = ()) -> TermFinder:
         settings, arrays = load_model(path, "term finder")
         if arrays:
-            weights = arrays.pop("weights")
-            self.judge = Judge(Evidence(settings, arrays), weights, settings["threshold"])
-            self.matcher = self.judge.evidence.matcher
+            self.classifier = _from_saved(settings, arrays)
+            self.matcher = self.classifier.statistics.matcher
         else:
-            self.judge = None
+            self.classifier = None
             self.matcher = TermMatcher([Term(*term) for term in settings["terms"]], settings["language"])
         return self
 

@@ -8,44 +8,50 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['development_fields', 'development_examples', 'rebuild_weights']
 
-# %% ../../nbs/library/entities/default_weights.ipynb #f7ed7126
+# %% ../../nbs/library/entities/default_weights.ipynb #3f69a151
 import json
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..corpus import read_corpus
-from .candidates import feature_names
+from .candidates import CANDIDATE_FEATURES
 from .classifier import WEIGHTS_FILE, fit_weights, label_scales, truth_of
 from .files import offsets_of, read_labelled
 from .pieces import Pieces
 from .recognizers import load_pipeline, read_docs
 from .scoring import relabel
-from .statistics import gather_evidence
+from .statistics import gather_statistics
 from .terms import TermMatcher, list_terms
-from ..io import bundled, write_text
+from ..io import Source, bundled, write_text
 from ..sentences.splitting import split_sentences
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-# %% ../../nbs/library/entities/default_weights.ipynb #785b7c9a
-def development_fields() -> Iterator[tuple[dict[str, Any], list[str], list[Doc]]]:
-    """Each field's terms, texts and gold sentences."""
+# %% ../../nbs/library/entities/default_weights.ipynb #43db9b09
+def development_fields(limit: int | None = None) -> Iterator[tuple[dict[str, Any], list[str], list[Doc]]]:
+    """Each field's terms, texts and gold sentences. `limit` caps the texts and the sentences from each source."""
     blank = load_pipeline(None)
     news = [
         blank(sentence) for story in list(read_corpus("gensim/news"))[:60] for sentence in split_sentences(story.text)
     ]
     gold = relabel(read_labelled("crossner_ai/dev"), dict.fromkeys(["algorithm", "field", "task", "metrics"], "ML"))
-    texts = [document.text for source in ("machine_learning/articles", "scitldr") for document in read_corpus(source)]
-    yield {"ML": "machine_learning/terms"}, texts, gold + news
+    texts = [
+        document.text
+        for source in ("machine_learning/articles", "scitldr")
+        for document in islice(read_corpus(source), limit)
+    ]
+    yield {"ML": "machine_learning/terms"}, texts, gold[:limit] + news[:limit]
 
     terms = {"Chemical": "bc5cdr/chemical_terms", "Disease": "bc5cdr/disease_terms"}
-    yield terms, [doc.text for doc in read_labelled("bc5cdr/train")], read_labelled("bc5cdr/dev")[:2000]
+    texts = [doc.text for doc in read_labelled("bc5cdr/train")[:limit]]
+    yield terms, texts, read_labelled("bc5cdr/dev")[:2000][:limit]
 
-    gold = read_labelled("wikigold")
+    gold = read_labelled("wikigold")[:limit]
     names = [entity for doc in gold for entity in doc.ents if zlib.crc32(entity.text.encode()) % 2]
     yield (
         {label: [name.text for name in names if name.label_ == label] for label in ("PER", "LOC", "ORG")},
@@ -53,22 +59,22 @@ def development_fields() -> Iterator[tuple[dict[str, Any], list[str], list[Doc]]
         gold,
     )
 
-# %% ../../nbs/library/entities/default_weights.ipynb #65f1700b
-def _elsewhere(matcher: TermMatcher) -> tuple[list[str], list[Doc]]:
+# %% ../../nbs/library/entities/default_weights.ipynb #9d32beed
+def _elsewhere(matcher: TermMatcher, limit: int | None) -> tuple[list[str], list[Doc]]:
     """Wikipedia articles that hardly use the terms, and some of their sentences, in which nothing is right."""
     texts = [
         each.text
-        for each in read_corpus("wikipedia/wiki_5[0-3]")
+        for each in islice(read_corpus("wikipedia/wiki_5[0-3]"), limit)
         if len(matcher.find(Pieces(each.text))) < len(each.text) / 5000
     ]
     sentences = [sentence for text in texts for sentence in split_sentences(text)]
-    return texts, list(load_pipeline(None).pipe(sentences[:: len(sentences) // 1500]))
+    return texts, list(load_pipeline(None).pipe(sentences[:: max(1, len(sentences) // 1500)][:limit]))
 
 
-def development_examples() -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+def development_examples(limit: int | None = None) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """The features, scales and truth of each field's candidates, under the conditions that users will bring."""
     blank, tagger = load_pipeline(None), load_pipeline("en_core_web_sm")
-    for terms, texts, gold in development_fields():
+    for terms, texts, gold in development_fields(limit):
         whole, short = TermMatcher(list_terms(terms)), TermMatcher(list_terms(terms)[::4])
         conditions = [
             (whole, texts, blank, gold),
@@ -76,24 +82,24 @@ def development_examples() -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]
             (short, texts, blank, gold[:600]),
         ]
         if "PER" not in terms:  # Names are everywhere. The other fields can be a small part of a mixed corpus.
-            others, negatives = _elsewhere(whole)
+            others, negatives = _elsewhere(whole, limit)
             conditions += [
                 (whole, texts, blank, gold[:200] + negatives[::2]),
                 (whole, texts[::6] + others, blank, gold[:600] + negatives),
             ]
             conditions += [(short, texts[::6] + others, tagger, gold[:300] + negatives[::3])]
         for matcher, corpus, nlp, docs in conditions:
-            evidence = gather_evidence(matcher, corpus, "en", blank.Defaults.stop_words)
-            reading = read_docs(evidence, nlp, docs)
-            truth = truth_of(reading, list(map(offsets_of, docs)), evidence.labels)
-            yield reading.candidates.features, label_scales(evidence)[reading.candidates.label], truth
+            statistics = gather_statistics(matcher, corpus, "en", blank.Defaults.stop_words)
+            reading = read_docs(statistics, nlp, docs)
+            truth = truth_of(reading, list(map(offsets_of, docs)), statistics.labels)
+            yield reading.candidates.features, label_scales(statistics)[reading.candidates.label], truth
 
-# %% ../../nbs/library/entities/default_weights.ipynb #bc7bea27
-def rebuild_weights() -> None:
-    """Fit the weights, with each field counting about equally, and write them into the repository."""
-    parts = list(development_examples())
+# %% ../../nbs/library/entities/default_weights.ipynb #2abd4346
+def rebuild_weights(path: Source | None = None, limit: int | None = None) -> None:
+    """Fit the weights, with each field counting about equally, and write them to `path`, or into the repository."""
+    parts = list(development_examples(limit))
     features, scales, truth = map(np.concatenate, zip(*parts, strict=True))
-    emphasis = np.concatenate([np.full(len(right), min(1, 1000 / right.sum())) for _, _, right in parts])
-    weights = fit_weights(features, scales, truth, np.zeros((features.shape[1], 3)), 2.0, emphasis).round(2)
-    lines = [f"{json.dumps(name)}: {row}" for name, row in zip(feature_names(), weights.tolist(), strict=True)]
-    write_text(bundled(WEIGHTS_FILE), "{\n" + ",\n".join(lines) + "\n}\n")
+    sample_weight = np.concatenate([np.full(len(right), 1000 / max(1000, right.sum())) for _, _, right in parts])
+    weights = fit_weights(features, scales, truth, np.zeros((features.shape[1], 3)), 2.0, sample_weight).round(2)
+    lines = [f"{json.dumps(name)}: {row}" for name, row in zip(CANDIDATE_FEATURES, weights.tolist(), strict=True)]
+    write_text(path or bundled(WEIGHTS_FILE), "{\n" + ",\n".join(lines) + "\n}\n")

@@ -8,10 +8,11 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['load_pipeline', 'has_pipeline', 'match_terms', 'read_docs', 'unlabelled', 'train_recognizer']
 
-# %% ../../nbs/library/entities/recognizers.ipynb #5a25c089
+# %% ../../nbs/library/entities/recognizers.ipynb #4aa65ef1
 import os
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -20,12 +21,20 @@ import numpy as np
 from ..checks import check_range
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
-from .classifier import THRESHOLD, Judge, Reading, default_weights, fit_weights, label_scales, truth_of
+from kbnlp.entities.classifier import (
+    THRESHOLD,
+    Classifier,
+    Reading,
+    default_weights,
+    fit_weights,
+    label_scales,
+    truth_of,
+)
 from .components import FACTORY, TermFinder, piece_tags
 from .files import offsets_of, read_labelled
 from .labels import Labelled, blank_english, to_docs
 from .pieces import Pieces
-from .statistics import Evidence, gather_evidence
+from .statistics import CorpusStatistics, gather_statistics
 from .terms import Term, TermMatcher, Terms, make_matcher
 from ..io import Source
 
@@ -81,13 +90,13 @@ def match_terms(terms: Terms | TermMatcher, base: Language | Source | None = Non
     finder.matcher = make_matcher(terms, finder.language)
     return nlp
 
-# %% ../../nbs/library/entities/recognizers.ipynb #070cd2fd
-def read_docs(evidence: Evidence, nlp: Language, docs: list[Doc]) -> Reading:
+# %% ../../nbs/library/entities/recognizers.ipynb #2e7a87b9
+def read_docs(statistics: CorpusStatistics, nlp: Language, docs: list[Doc]) -> Reading:
     """The candidates in some docs, with tags if `nlp` has a tagger. The docs are not changed."""
     texts = [Pieces(doc.text) for doc in docs]
     needless = [name for name in nlp.pipe_names if name.startswith((FACTORY, "ner", "parser"))]
     copies = nlp.pipe((unlabelled(doc, nlp) for doc in docs), disable=needless)
-    return Reading.of(evidence, texts, list(map(piece_tags, copies, texts)))
+    return Reading.of(statistics, texts, list(map(piece_tags, copies, texts)))
 
 
 def unlabelled(doc: Doc, nlp: Language) -> Doc:
@@ -96,7 +105,7 @@ def unlabelled(doc: Doc, nlp: Language) -> Doc:
 
     return Doc(nlp.vocab, [token.text for token in doc], [bool(token.whitespace_) for token in doc])
 
-# %% ../../nbs/library/entities/recognizers.ipynb #eba54900
+# %% ../../nbs/library/entities/recognizers.ipynb #d5cfab95
 def _mostly_right(named: list[Term], texts: Iterable[Pieces]) -> list[Term]:
     matcher = TermMatcher([term._replace(id=term.text.lower()) for term in named])
     marked = Counter(term.text.lower() for term in named)
@@ -104,23 +113,25 @@ def _mostly_right(named: list[Term], texts: Iterable[Pieces]) -> list[Term]:
     return [term for term in dict.fromkeys(named) if 2 * marked[term.text.lower()] > seen[term.text.lower()]]
 
 
-def _learn_from_gold(judge: Judge, nlp: Language, gold: list[Doc]) -> Judge:
-    evidence, weights = judge.evidence, judge.weights.copy()
-    if {entity.label_ for doc in gold for entity in doc.ents}.isdisjoint(evidence.labels):
-        raise ValueError(f"The gold sentences have no entity with a label of the terms: {', '.join(evidence.labels)}.")
-    reading = read_docs(evidence, nlp, gold)
-    found, truth = reading.candidates, truth_of(reading, list(map(offsets_of, gold)), evidence.labels)
+def _learn_from_gold(classifier: Classifier, nlp: Language, gold: list[Doc]) -> Classifier:
+    statistics, weights = classifier.statistics, classifier.weights.copy()
+    if {entity.label_ for doc in gold for entity in doc.ents}.isdisjoint(statistics.labels):
+        raise ValueError(
+            f"The gold sentences have no entity with a label of the terms: {', '.join(statistics.labels)}."
+        )
+    reading = read_docs(statistics, nlp, gold)
+    found, truth = reading.candidates, truth_of(reading, list(map(offsets_of, gold)), statistics.labels)
     named = [
-        Term(entity.text, entity.label_) for doc in gold for entity in doc.ents if entity.label_ in evidence.labels
+        Term(entity.text, entity.label_) for doc in gold for entity in doc.ents if entity.label_ in statistics.labels
     ]
-    for label in {evidence.labels.index(term.label) for term in named}:
+    for label in {statistics.labels.index(term.label) for term in named}:
         own = found.label == label
         scales = np.ones((own.sum(), 1), np.float32)
-        weights[:, [label]] = fit_weights(found.features[own], scales, truth[own], weights[:, [label]], pull=8)
-    terms = [*evidence.settings["terms"], *_mostly_right(named, reading.texts)]
-    return Judge(Evidence(evidence.settings | {"terms": terms}, evidence.arrays), weights, judge.threshold)
+        weights[:, [label]] = fit_weights(found.features[own], scales, truth[own], weights[:, [label]], penalty=8)
+    terms = [*statistics.terms, *_mostly_right(named, reading.texts)]
+    return Classifier(replace(statistics, terms=terms), weights, classifier.threshold)
 
-# %% ../../nbs/library/entities/recognizers.ipynb #8d40b337
+# %% ../../nbs/library/entities/recognizers.ipynb #3b9beea2
 def train_recognizer(
     terms: Terms | TermMatcher,
     corpus: CorpusLike,
@@ -137,8 +148,10 @@ def train_recognizer(
     nlp, finder = _extend(base)
     docs = read_labelled(gold, nlp) if isinstance(gold, str | os.PathLike) else list(to_docs(gold or [], nlp))
     texts = (document.text for document in tracked(read_corpus(corpus), "Learning", "documents"))
-    evidence = gather_evidence(make_matcher(terms, finder.language), texts, finder.language, nlp.Defaults.stop_words)
-    judge = Judge(evidence, default_weights() @ label_scales(evidence).T, threshold)
-    finder.judge = _learn_from_gold(judge, nlp, docs) if docs else judge
-    finder.matcher = finder.judge.evidence.matcher
+    statistics = gather_statistics(
+        make_matcher(terms, finder.language), texts, finder.language, nlp.Defaults.stop_words
+    )
+    classifier = Classifier(statistics, default_weights() @ label_scales(statistics).T, threshold)
+    finder.classifier = _learn_from_gold(classifier, nlp, docs) if docs else classifier
+    finder.matcher = finder.classifier.statistics.matcher
     return nlp

@@ -51,11 +51,11 @@ def rank_new_terms(found: pd.DataFrame, corpus: CorpusLike) -> pd.DataFrame:
         ["term", "label", "mentions", "score"]
     ]
 
-# %% ../../nbs/library/entities/suggestions.ipynb #3c5a30b6
+# %% ../../nbs/library/entities/suggestions.ipynb #e6809955
 def suggest_terms(nlp: Language, corpus: CorpusLike, count: int | None = 100) -> pd.DataFrame:
     """The terms that a recognizer finds in `corpus` and its list lacks, the surest first."""
     finder = nlp.pipeline[-1][1] if nlp.pipeline else None
-    if not isinstance(finder, TermFinder) or finder.judge is None:
+    if not isinstance(finder, TermFinder) or finder.classifier is None:
         raise ValueError("Suggestions need a pipeline from train_recognizer.")
     documents, rows = read_corpus(corpus), []
     for batch in batches(_passages(documents), lambda pieces: len(pieces.keys)):
@@ -63,5 +63,5 @@ def suggest_terms(nlp: Language, corpus: CorpusLike, count: int | None = 100) ->
             for mention in mentions:
                 if not mention.listed:
                     start, end = pieces.offsets(mention.first, mention.stop)
-                    rows.append((pieces.text[start:end], mention.label, mention.chance))
+                    rows.append((pieces.text[start:end], mention.label, mention.probability))
     return rank_new_terms(pd.DataFrame(rows, columns=["text", "label", "score"]), documents)[:count]

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Record', 'tag_documents', 'entities_html', 'write_tagged']
 
-# %% ../../nbs/library/entities/tagging.ipynb #850da9a3
+# %% ../../nbs/library/entities/tagging.ipynb #61a85228
 import json
 from collections.abc import Iterable, Iterator
 from html import escape
@@ -21,7 +21,7 @@ import pandas as pd
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
 from ..display.pages import html_page
-from .components import belief_key
+from .components import probability_key
 from .pieces import passages
 from ..io import Source, atomic_file, write_table, write_text
 
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 Record = dict[str, Any]
 
-# %% ../../nbs/library/entities/tagging.ipynb #d632f21b
+# %% ../../nbs/library/entities/tagging.ipynb #f5032802
 def _tokens(doc: Doc, offset: int, before: int) -> Iterator[Record]:
     """The tokens of a passage that starts at character `offset`, after `before` tokens."""
     has_pos, has_tag, has_dep = map(doc.has_annotation, ("POS", "TAG", "DEP"))
@@ -50,8 +50,8 @@ def _entities(doc: Doc, offset: int) -> Iterator[Record]:
     for entity in doc.ents:
         record: Record = {"start": offset + entity.start_char, "end": offset + entity.end_char, "text": entity.text}
         record |= {"label": entity.label_, "id": entity.id_}
-        if belief_key(entity.start_char) in doc.user_data:
-            record["score"] = doc.user_data[belief_key(entity.start_char)]
+        if probability_key(entity.start_char) in doc.user_data:
+            record["score"] = doc.user_data[probability_key(entity.start_char)]
         yield record
 
 # %% ../../nbs/library/entities/tagging.ipynb #03c7f9e8

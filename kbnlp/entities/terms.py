@@ -24,7 +24,7 @@ from ..io.terms import TERM_COLUMNS
 if TYPE_CHECKING:
     import pandas as pd
 
-# %% ../../nbs/library/entities/terms.ipynb #b45cf295
+# %% ../../nbs/library/entities/terms.ipynb #934a9284
 class Term(NamedTuple):
     """A term as listed. Synonyms share an `id`."""
 
@@ -34,14 +34,14 @@ class Term(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """Pieces from `first` up to `stop` that name something. One that isn't `listed` has a `chance` of being right."""
+    """Pieces from `first` up to `stop` that name something. One that isn't `listed` has only a `probability`."""
 
     first: int
     stop: int
     label: str
     id: str = ""
     listed: bool = True
-    chance: float = 1.0
+    probability: float = 1.0
 
 
 Terms = Mapping[str, Any] | Sequence[Term] | Source

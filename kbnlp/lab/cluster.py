@@ -51,7 +51,7 @@ def dask_client(scheduler: str | None = None, workers: int | None = None) -> Ite
             stack.callback(stop_kernels)
         yield client
 
-# %% ../../nbs/library/lab/cluster.ipynb #b240b691
+# %% ../../nbs/library/lab/cluster.ipynb #58017d39
 def _work(plan: Plan, places: dict[str, str]) -> tuple[str | None, dict[str, bytes]]:
     """The cause of failure, if any, and the files of the run."""
     with tempfile.TemporaryDirectory(prefix="kbnlp-") as temporary:
@@ -76,7 +76,9 @@ def _keep(plan: Plan, folder: Path, force: bool, cause: str | None, files: dict[
             save_failed(folder, files["failed.ipynb"].decode())
         return cause
     # The worker has another working folder and other packages, so it would describe the run differently.
-    record = json.loads(files.pop("run.json")) | plan.describe()
+    record, theirs = plan.describe(), json.loads(files.pop("run.json"))
+    for key in "metrics", "tolerances", "timings", "versions", "read":
+        record[key] = theirs[key]
     with run_folder(folder, record, force) as draft:
         for name, content in files.items():
             if not (draft / name).resolve().is_relative_to(draft):

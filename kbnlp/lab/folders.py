@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['make_label', 'holds', 'choose_folder', 'check_folder', 'run_folder', 'keep_from_git', 'save_failed']
 
-# %% ../../nbs/library/lab/folders.ipynb #ce60e528
+# %% ../../nbs/library/lab/folders.ipynb #9e014514
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,7 +18,7 @@ from ..io import Output, Source, atomic_folder, write_json, write_text
 from ..io.answers import Work
 from ..io.atomic import files_in
 from ..io.replacing import check_replaceable, file_hash, was_written
-from .records import Run
+from .records import Run, RunRecord
 
 # %% ../../nbs/library/lab/folders.ipynb #ffcd8c3f
 def make_label(changed: Mapping[str, Any], identity: str) -> str:
@@ -57,7 +57,7 @@ def choose_folder(experiment: str, label: str, identity: str, output: Source | N
             return folder
     raise FileExistsError(f"{folder} holds files of another run. Move them, or choose another folder.")
 
-# %% ../../nbs/library/lab/folders.ipynb #a2a1f9b1
+# %% ../../nbs/library/lab/folders.ipynb #63516a4b
 def _earlier_files(folder: Path) -> dict[str, bool]:
     """The files of the run that is in `folder`, and whether each is untouched."""
     if not (folder / "run.json").exists():
@@ -70,7 +70,9 @@ def _earlier_files(folder: Path) -> dict[str, bool]:
             name: file_hash(path) == record["files"][name] for name, path in paths.items() if name in record["files"]
         }
     ended = (folder / "run.json").stat().st_mtime
-    began = ended - max([*(value for name, value in record["timings"].items() if name.startswith("whole ")), 0]) - 5
+    began = (
+        ended - max([*(value or 0 for name, value in record["timings"].items() if name.startswith("whole ")), 0]) - 5
+    )
     return {name: began <= path.stat().st_mtime <= ended for name, path in paths.items()}
 
 
@@ -85,7 +87,7 @@ def check_folder(folder: Path, force: bool, new: Iterable[str] = ()) -> list[str
 
 
 @contextmanager
-def run_folder(folder: Path, record: dict[str, Any], force: bool = False) -> Iterator[Path]:
+def run_folder(folder: Path, record: RunRecord, force: bool = False) -> Iterator[Path]:
     """A draft to fill. If the block ends well, it takes the earlier run's place, with `record` as it then is."""
     outdated = check_folder(folder, force)
     with atomic_folder(folder, outdated) as draft:

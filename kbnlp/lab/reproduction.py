@@ -19,7 +19,7 @@ from .records import Run
 from .runs import RunFailed, run
 from .sweeps import sweep
 
-# %% ../../nbs/library/lab/reproduction.ipynb #6bf08e67
+# %% ../../nbs/library/lab/reproduction.ipynb #2b920f5e
 @dataclass(frozen=True)
 class Reproduction:
     """What became of one report. `status` is "same", "moved", "failed" or "absent"."""
@@ -33,7 +33,7 @@ def moved_figures(before: Run, after: Run) -> list[str]:
     """A line for each metric of `before` that `after` lacks, or has outside the tolerance."""
     lines = []
     for name, old in before.metrics.items():
-        new, tolerance = after.metrics.get(name), before.record["tolerances"].get(name, 0)
+        new, tolerance = after.metrics.get(name), before.record["tolerances"].get(name) or 0
         if old != new and (old is None or new is None or abs(new - old) > tolerance):
             lines.append(f"{name} was {old}, and is {new} (tolerance {tolerance})")
     return lines

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RESULTS', 'OUTPUT_VARIABLE', 'record', 'record_timings', 'recorded', 'without_timings', 'output_folder']
 
-# %% ../../nbs/library/lab/results.ipynb #04d8776f
+# %% ../../nbs/library/lab/results.ipynb #a8a03671
 import math
 import os
 from collections.abc import Mapping
@@ -13,10 +13,12 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
+from .records import Results
+
 RESULTS = "application/vnd.kbnlp.results+json"
 OUTPUT_VARIABLE = "KBNLP_OUT"
 
-# %% ../../nbs/library/lab/results.ipynb #4a840931
+# %% ../../nbs/library/lab/results.ipynb #a5525197
 def _publish(**sections: Mapping[str, float]) -> None:
     from IPython.display import display
 
@@ -39,13 +41,14 @@ def record_timings(timings: Mapping[str, float]) -> None:
     _publish(timings=timings)
 
 
-def recorded(notebook: Any) -> dict[str, dict[str, float | None]]:
+def recorded(notebook: Any) -> Results:
     """The metrics, tolerances and timings in an executed notebook."""
-    results: dict[str, dict[str, float | None]] = {"metrics": {}, "tolerances": {}, "timings": {}}
+    results = Results(metrics={}, tolerances={}, timings={})
     for cell in notebook["cells"]:
         for output in cell.get("outputs", []):
-            for section, figures in output.get("data", {}).get(RESULTS, {}).items():
-                results[section].update(figures)
+            published = output.get("data", {}).get(RESULTS, {})
+            for section in "metrics", "tolerances", "timings":
+                results[section].update(published.get(section, {}))
     return results
 
 

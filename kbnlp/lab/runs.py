@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Plan', 'RunFailed', 'execute_into', 'write_report', 'carry_out', 'run']
 
-# %% ../../nbs/library/lab/runs.ipynb #af5efad1
+# %% ../../nbs/library/lab/runs.ipynb #a1e27b5f
 import json
 import os
 import tempfile
@@ -21,10 +21,10 @@ from .folders import choose_folder, keep_from_git, make_label, run_folder, save_
 from .pages import report_page
 from .paths import portable, shown_names, without_folders
 from .reads import logged_reads, states
-from .records import RECORD_FORMAT, Run, code_hash, digest, versions
+from .records import RECORD_FORMAT, Run, RunRecord, code_hash, digest, versions
 from .results import OUTPUT_VARIABLE, recorded, without_timings
 
-# %% ../../nbs/library/lab/runs.ipynb #caa4558f
+# %% ../../nbs/library/lab/runs.ipynb #6ac9959b
 @dataclass(frozen=True)
 class Plan:
     """A run that has passed its checks. `inputs` holds the hash of each input."""
@@ -54,10 +54,20 @@ class Plan:
         changed = {name: self.shown[name] for name in self.experiment.changed(self.values)}
         return make_label(without_folders(changed), self.identity)
 
-    def describe(self) -> dict[str, Any]:
-        """The part of the record that is known beforehand."""
-        known = {"format": RECORD_FORMAT, "experiment": portable(self.experiment.source), "identity": self.identity}
-        return {**known, "parameters": self.values, "inputs": self.inputs, "code": code_hash(self.experiment)}
+    def describe(self) -> RunRecord:
+        """The record as it is known beforehand, with no results."""
+        return RunRecord(
+            format=RECORD_FORMAT,
+            experiment=portable(self.experiment.source),
+            identity=self.identity,
+            parameters=self.values,
+            inputs=self.inputs,
+            code=code_hash(self.experiment),
+            metrics={},
+            tolerances={},
+            timings={},
+            versions={},
+        )
 
 # %% ../../nbs/library/lab/runs.ipynb #91e092d3
 class RunFailed(RuntimeError):
@@ -90,7 +100,7 @@ def _parameterized(experiment: Experiment, values: Mapping[str, Any]) -> Any:
         cell.id = f"cell-{place}"
     return notebook
 
-# %% ../../nbs/library/lab/runs.ipynb #a58b2e08
+# %% ../../nbs/library/lab/runs.ipynb #67ef5df3
 def execute_into(notebook: Any, draft: Path, folder: Path, publish: bool, **options: Any) -> None:
     """Execute `notebook`, which saves its files in the `draft` of `folder`."""
     import nbformat
@@ -110,7 +120,7 @@ def execute_into(notebook: Any, draft: Path, folder: Path, publish: bool, **opti
         raise RunFailed(str(error), failed) from None
 
 
-def write_report(notebook: Any, title: str, record: dict[str, Any], draft: Path, publish: bool) -> None:
+def write_report(notebook: Any, title: str, record: RunRecord, draft: Path, publish: bool) -> None:
     """Save an executed notebook in `draft`, with its page. Publishing changes the `record` too."""
     import nbformat
 
@@ -122,7 +132,7 @@ def write_report(notebook: Any, title: str, record: dict[str, Any], draft: Path,
     write_text(draft / "report.ipynb", nbformat.writes(without_timings(notebook)) + "\n")
     write_text(draft / "report.html", report_page(notebook, title))
 
-# %% ../../nbs/library/lab/runs.ipynb #1ff4d2a7
+# %% ../../nbs/library/lab/runs.ipynb #ce90f1dc
 def _setup(experiment: Experiment, log: Path, draft: Path) -> str:
     code = f"__import__('kbnlp.lab.reads').lab.reads.log_reads({str(log)!r}, {str(draft)!r})"
     return code + f"; __import__('sys').path += [{experiment.folder!r}, '']" * bool(experiment.folder)
@@ -155,7 +165,7 @@ def carry_out(
         for cell, public in zip(notebook.cells, shown.cells, strict=True):
             cell.source = public.source
         read = {} if publish else states([*logged_reads(log), *_named_folders(values)], started)
-        record |= {**recorded(notebook), "versions": versions(), "read": read}
+        record.update({**recorded(notebook), "versions": versions(), "read": read})
         write_report(notebook, experiment.title, record, draft, publish)
         record["timings"]["whole run, seconds"] = round(time.time() - started, 1)
     return Run(folder, record)

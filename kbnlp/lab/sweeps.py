@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_RUNS', 'sweep']
 
-# %% ../../nbs/library/lab/sweeps.ipynb #edef01ce
+# %% ../../nbs/library/lab/sweeps.ipynb #d88a204c
 import math
 import time
 from collections.abc import Iterable, Mapping
@@ -22,7 +22,7 @@ from .experiments import Experiment, find_experiment
 from .folders import check_folder, choose_folder, holds, keep_from_git, make_label, run_folder
 from .paths import portable, shown_names, without_folders
 from .reads import state_of
-from .records import Run, code_hash, digest, versions
+from .records import Run, RunRecord, code_hash, digest, versions
 from .runs import Plan, execute_into, write_report
 
 MAX_RUNS = 10_000
@@ -76,17 +76,16 @@ def _summary(points: list[dict[str, Any]], outcomes: list[Run | str], varied: li
     ]
     return without_folders({"varied": [name for name in varied if name != "seed"], "runs": runs})
 
-# %% ../../nbs/library/lab/sweeps.ipynb #d0c28757
-def _figures(points: list[dict[str, Any]], outcomes: list[Run | str], varied: list[str]) -> dict[str, Any]:
-    figures: dict[str, Any] = {"metrics": {}, "tolerances": {}, "timings": {}, "failures": {}}
+# %% ../../nbs/library/lab/sweeps.ipynb #207d4bfd
+def _add_figures(record: RunRecord, points: list[dict[str, Any]], outcomes: list[Run | str], varied: list[str]) -> None:
+    record["failures"] = {}
     for values, outcome in zip(points, outcomes, strict=True):
         point = ", ".join(f"{name}={values[name]}" for name in sorted(varied))
         if isinstance(outcome, str):
-            figures["failures"][point] = outcome
+            record["failures"][point] = outcome
             continue
         for section in "metrics", "tolerances", "timings":
-            figures[section] |= {f"{point}: {name}": value for name, value in outcome.record[section].items()}
-    return figures
+            record[section] |= {f"{point}: {name}": value for name, value in outcome.record[section].items()}
 
 # %% ../../nbs/library/lab/sweeps.ipynb #f45b6ec2
 def _outcomes(plans: list[Plan], output: Source | None, force: bool, **cluster: Any) -> list[Run | str]:
@@ -109,7 +108,7 @@ def _outcomes(plans: list[Plan], output: Source | None, force: bool, **cluster: 
         raise RuntimeError(f"Every run failed. The first, in {first}: {done[first]}")
     return [done[place] for place in places]
 
-# %% ../../nbs/library/lab/sweeps.ipynb #f8bccf24
+# %% ../../nbs/library/lab/sweeps.ipynb #44b2fdd8
 def sweep(
     experiment: Source,
     grid: Mapping[str, Any] | None = None,
@@ -144,7 +143,7 @@ def sweep(
         found.name, f"sweep-{make_label(without_folders(named), identity)}", identity, output, publish
     )
     fixed = {name: value for name, value in plans[0].values.items() if name not in axes}
-    record: dict[str, Any] = plans[0].describe()
+    record = plans[0].describe()
     record |= {"identity": identity, "parameters": fixed, "grid": axes, "inputs": inputs}
 
     with run_folder(folder, record, force) as draft:
@@ -154,7 +153,8 @@ def sweep(
         write_json(draft / "out" / "runs.json", summary := _summary(shown_points, outcomes, varied))
         title = f"{found.name}, swept over {' and '.join(summary['varied']) or 'seeds'}"
         execute_into(notebook := _report_notebook(title), draft, folder, publish)
-        record |= {**_figures(shown_points if publish else points, outcomes, varied), "versions": versions()}
+        _add_figures(record, shown_points if publish else points, outcomes, varied)
+        record["versions"] = versions()
         write_report(notebook, title, record, draft, publish)
         record["timings"]["whole sweep, seconds"] = round(time.perf_counter() - started, 1)
     return Run(folder, record)

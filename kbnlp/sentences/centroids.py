@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['fit_centroids', 'Centroids']
 
-# %% ../../nbs/library/sentences/centroids.ipynb #9d026ba3
+# %% ../../nbs/library/sentences/centroids.ipynb #76aab3ae
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from .collection import Collection, Judgement, Scorer, membership
+from .collection import Collection, LevelScores, Scorer, membership
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -50,8 +50,10 @@ def fit_centroids(collection: Collection, distance: str, vectors: KeyedVectors) 
     }
     return Centroids({"distance": distance, "words": list(pooler.index)}, arrays)
 
-# %% ../../nbs/library/sentences/centroids.ipynb #0e9d35f2
-def _blame(weights: sparse.csr_array, vectors: np.ndarray, points: np.ndarray, centre: np.ndarray) -> sparse.csr_array:
+# %% ../../nbs/library/sentences/centroids.ipynb #deb2a47e
+def _contributions(
+    weights: sparse.csr_array, vectors: np.ndarray, points: np.ndarray, centre: np.ndarray
+) -> sparse.csr_array:
     """Each word's weighted pull along the line from `centre` to its sentence's point."""
     cells = weights.tocoo()
     word_offsets = vectors[cells.col] - np.broadcast_to(centre, points.shape)[cells.row]
@@ -64,7 +66,7 @@ def _mean_of_others(points: np.ndarray) -> np.ndarray:
     others = np.isfinite(points[:, 0]).sum() - 1
     return (np.nansum(points, axis=0) - points) / (others or np.nan)
 
-# %% ../../nbs/library/sentences/centroids.ipynb #dcaceb45
+# %% ../../nbs/library/sentences/centroids.ipynb #0b765e60
 class Centroids(Scorer):
     """Scores by distance from a centre. `fit_centroids` makes one."""
 
@@ -93,13 +95,13 @@ class Centroids(Scorer):
         whole = self._pool(sparse.csr_array(counts.sum(axis=0)[None]), words)[0]
         return int(self._distances(whole, self.arrays["centres"][:-1]).argmin())
 
-    def judge(self, counts: sparse.csr_array, words: Sequence[str], category: int) -> dict[str, Judgement]:
+    def score(self, counts: sparse.csr_array, words: Sequence[str], category: int) -> dict[str, LevelScores]:
         points, weights, vectors = self._pool(counts, words)
         centres = {"corpus": self.arrays["centres"][-1]}
         if category >= 0:
             centres["category"] = self.arrays["centres"][category]
         centres["document"] = _mean_of_others(points)
         return {
-            level: (self._distances(points, centre), _blame(weights, vectors, points, centre))
+            level: (self._distances(points, centre), _contributions(weights, vectors, points, centre))
             for level, centre in centres.items()
         }

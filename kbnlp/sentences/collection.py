@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['LEVELS', 'Judgement', 'Collection', 'membership', 'Scorer']
+__all__ = ['LEVELS', 'LevelScores', 'Collection', 'membership', 'Scorer']
 
 # %% ../../nbs/library/sentences/collection.ipynb #c10c7492
 from abc import ABC, abstractmethod
@@ -81,8 +81,8 @@ def membership(groups: np.ndarray, count: int | None = None) -> sparse.csr_array
         count = groups.max() + 1
     return sparse.csr_array((np.ones(len(rows), np.float32), (groups[rows], rows)), (count, len(groups)))
 
-# %% ../../nbs/library/sentences/collection.ipynb #845729ae
-Judgement = tuple[np.ndarray, sparse.csr_array]  # a score for each sentence, and its words' shares of it
+# %% ../../nbs/library/sentences/collection.ipynb #85662722
+LevelScores = tuple[np.ndarray, sparse.csr_array]  # a score for each sentence, and its words' shares of it
 
 
 @dataclass
@@ -101,5 +101,5 @@ class Scorer(ABC):
         """The category that a whole draft is most like."""
 
     @abstractmethod
-    def judge(self, counts: sparse.csr_array, words: Sequence[str], category: int) -> dict[str, Judgement]:
-        """Each level's judgement of a draft's sentences. With a `category` of -1, that level is left out."""
+    def score(self, counts: sparse.csr_array, words: Sequence[str], category: int) -> dict[str, LevelScores]:
+        """Each level's scores for a draft's sentences. With a `category` of -1, that level is left out."""

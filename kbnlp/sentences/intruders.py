@@ -17,10 +17,10 @@ from .collection import Collection
 from .outliers import OutlierFinder
 from ..stats.intervals import mean_interval
 
-# %% ../../nbs/library/sentences/intruders.ipynb #6bf08e67
+# %% ../../nbs/library/sentences/intruders.ipynb #ddcc9860
 @dataclass(frozen=True)
 class Trial:
-    """A held-out document's sentences, with an intruder last, to be judged at `levels`."""
+    """A held-out document's sentences, with an intruder last, to be scored at `levels`."""
 
     document: int
     sentences: list[str]

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['fit_likelihood', 'Likelihood']
 
-# %% ../../nbs/library/sentences/likelihood.ipynb #9d026ba3
+# %% ../../nbs/library/sentences/likelihood.ipynb #f6539c8a
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from ..corpus import tokenize
 from ..corpus.bags import STEM, stem_matrix, unit_length
 from ..corpus.general import general_frequencies, guess_language
-from .collection import Collection, Judgement, Scorer, membership
+from .collection import Collection, LevelScores, Scorer, membership
 
 # %% ../../nbs/library/sentences/likelihood.ipynb #8ae59e3e
 def _unit(rows: np.ndarray) -> np.ndarray:
@@ -79,7 +79,7 @@ def fit_likelihood(collection: Collection) -> Likelihood:
     compact = {name: array.astype(np.float32, order="C") for name, array in arrays.items()}
     return Likelihood({"words": collection.words, "stems": list(stems)}, compact)
 
-# %% ../../nbs/library/sentences/likelihood.ipynb #4faebabc
+# %% ../../nbs/library/sentences/likelihood.ipynb #b1fd10da
 def _rows(table: np.ndarray, places: np.ndarray, unknown: float = 0.0) -> np.ndarray:
     """`table[places]`, with `unknown` where a place is -1."""
     rows = table[places]
@@ -87,28 +87,28 @@ def _rows(table: np.ndarray, places: np.ndarray, unknown: float = 0.0) -> np.nda
     return rows
 
 
-def _against_corpus(present: sparse.csr_array, word_odds: np.ndarray) -> Judgement:
-    blame = sparse.csr_array(present * -word_odds)
-    return blame.sum(axis=1) / present.sum(axis=1).clip(1) ** 0.25, blame
+def _against_corpus(present: sparse.csr_array, word_odds: np.ndarray) -> LevelScores:
+    contributions = sparse.csr_array(present * -word_odds)
+    return contributions.sum(axis=1) / present.sum(axis=1).clip(1) ** 0.25, contributions
 
-# %% ../../nbs/library/sentences/likelihood.ipynb #8d069c30
+# %% ../../nbs/library/sentences/likelihood.ipynb #29447a32
 def _against_category(
     arrays: dict[str, np.ndarray], present: sparse.csr_array, places: np.ndarray, topics: np.ndarray, category: int
-) -> Judgement:
+) -> LevelScores:
     odds, sizes = _rows(arrays["category_odds"], places), arrays["category_sizes"]
     likeness = _unit(topics) @ arrays["centres"].T * np.sqrt(present.sum(axis=1))[:, None]
-    evidence = 0.15 * (present @ odds) + likeness
+    log_odds = 0.15 * (present @ odds) + likeness
     prior = np.log(sizes / sizes.sum() + 1e-3)
-    scores = np.logaddexp.reduce(evidence + prior, axis=1) - evidence[:, category]
-    # A stem that is rare in this category is blamed the more if another category favours it.
+    scores = np.logaddexp.reduce(log_odds + prior, axis=1) - log_odds[:, category]
+    # A stem that is rare in this category contributes the more if another category favours it.
     own_odds = odds[:, category]
     rival_odds = np.where(own_odds < 0, odds.max(axis=1), 0)
     return scores, sparse.csr_array(present * (rival_odds - own_odds))
 
-# %% ../../nbs/library/sentences/likelihood.ipynb #fe17f3f0
+# %% ../../nbs/library/sentences/likelihood.ipynb #3f94558f
 def _against_document(
     arrays: dict[str, np.ndarray], present: sparse.csr_array, places: np.ndarray, topics: np.ndarray
-) -> Judgement:
+) -> LevelScores:
     lengths, known, cells = present.sum(axis=1), arrays["stem_counts"], present.tocoo()
     usual = (_rows(known, places) + 0.5) / (known.sum() + 0.5 * len(known))
     elsewhere = (present.sum(axis=0)[cells.col] - 1) / (lengths.sum() - lengths[cells.row]).clip(1)
@@ -119,7 +119,7 @@ def _against_document(
     # Every word that is new to the draft is equally surprising, so the rarest are named first.
     return scores, sparse.csr_array((surprise * -np.log(usual[cells.col]), cells.coords), cells.shape)
 
-# %% ../../nbs/library/sentences/likelihood.ipynb #8f349926
+# %% ../../nbs/library/sentences/likelihood.ipynb #b8ac6d73
 class Likelihood(Scorer):
     """Scores by likelihood ratios. `fit_likelihood` makes one."""
 
@@ -138,7 +138,7 @@ class Likelihood(Scorer):
         topics = np.log1p(counts.sum(axis=0)) @ _rows(self.arrays["topics"], places)
         return int(np.argmax(self.arrays["centres"] @ topics))
 
-    def judge(self, counts: sparse.csr_array, words: Sequence[str], category: int) -> dict[str, Judgement]:
+    def score(self, counts: sparse.csr_array, words: Sequence[str], category: int) -> dict[str, LevelScores]:
         stems: dict[str, int] = {}
         to_stems = stem_matrix(words, stems)
         present, places = (counts @ to_stems).sign(), self._places("stems", list(stems))
@@ -148,7 +148,7 @@ class Likelihood(Scorer):
             by_stem["category"] = _against_category(self.arrays, present, places, topics, category)
 
         word_odds = _rows(self.arrays["word_odds"], self._places("words", words), unknown=np.log(0.5))
-        judgements = {"corpus": _against_corpus(counts.sign(), word_odds)}
-        for level, (scores, blame) in by_stem.items():
-            judgements[level] = scores, (blame @ to_stems.T) * counts.sign()
-        return judgements
+        by_level = {"corpus": _against_corpus(counts.sign(), word_odds)}
+        for level, (scores, contributions) in by_stem.items():
+            by_level[level] = scores, (contributions @ to_stems.T) * counts.sign()
+        return by_level

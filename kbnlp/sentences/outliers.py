@@ -31,16 +31,16 @@ if TYPE_CHECKING:
 
 OUTLIER_METHODS = ("likelihood", "cosine", "euclidean", "mahalanobis")
 
-# %% ../../nbs/library/sentences/outliers.ipynb #44d139dd
+# %% ../../nbs/library/sentences/outliers.ipynb #86af7bc2
 def _scores(
     scorer: Scorer, sentences: Sequence[str], category: int
 ) -> tuple[pd.DataFrame, dict[str, sparse.csr_array], list[str]]:
-    """Each level's scores with a note for each sentence, each level's blame, and the words that it is shared among."""
+    """Each level's scores with a note for each sentence, each level's contributions, and the words that make them."""
     import pandas as pd
 
     counts, words = bags_of_words(sentences)
-    judgements = scorer.judge(counts, words, category) if words else {}
-    columns = {level: judgements[level][0] if level in judgements else np.nan for level in LEVELS}
+    by_level = scorer.score(counts, words, category) if words else {}
+    columns = {level: by_level[level][0] if level in by_level else np.nan for level in LEVELS}
     scores = pd.DataFrame(columns, range(len(sentences)), dtype=float)
     wordless, unknown = counts.sum(axis=1) == 0, counts @ scorer.knows(words) == 0
     alone = np.full(len(sentences), (~wordless).sum() < 2)
@@ -50,21 +50,21 @@ def _scores(
     scores["note"] = np.select(
         [wordless, unknown, alone], ["no words", "no known word", "no other sentence to compare with"], ""
     )
-    return scores, {level: sparse.csr_array(blame) for level, (_, blame) in judgements.items()}, words
+    return scores, {level: sparse.csr_array(contributions) for level, (_, contributions) in by_level.items()}, words
 
-# %% ../../nbs/library/sentences/outliers.ipynb #831e83f7
-def _to_blame(blame: sparse.csr_array, row: int, words: list[str]) -> str:
-    own = slice(*blame.indptr[row : row + 2])
-    shares, columns = blame.data[own], blame.indices[own]
+# %% ../../nbs/library/sentences/outliers.ipynb #76be7986
+def _top_words(contributions: sparse.csr_array, row: int, words: list[str]) -> str:
+    own = slice(*contributions.indptr[row : row + 2])
+    shares, columns = contributions.data[own], contributions.indices[own]
     worst = np.argsort(-shares, kind="stable")[: min(4, (shares > 0).sum())]
     return ", ".join(words[column] for column in columns[worst])
 
 
 def _flagged(scorer: Scorer, sentences: list[str], category: int, thresholds: dict[str, float]) -> pd.DataFrame:
     """The table that `OutlierFinder.score` gives."""
-    table, blames, words = _scores(scorer, sentences, category)
+    table, contributions, words = _scores(scorer, sentences, category)
     flags = np.select([table[level] > thresholds.get(level, np.inf) for level in LEVELS], LEVELS, "")
-    reasons = [_to_blame(blames[flag], row, words) if flag else "" for row, flag in enumerate(flags)]
+    reasons = [_top_words(contributions[flag], row, words) if flag else "" for row, flag in enumerate(flags)]
     table = table.assign(sentence=sentences, flag=flags, words=reasons)
     return table[["sentence", *LEVELS, "flag", "words", "note"]]
 

@@ -6,12 +6,12 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Summarized', 'read_summarized', 'rouge_scores']
+__all__ = ['Summarized', 'read_summarized', 'rouge_tokenizer', 'rouge_scores']
 
-# %% ../../nbs/library/sentences/references.ipynb #4553c91c
+# %% ../../nbs/library/sentences/references.ipynb #06486bd1
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -65,19 +65,23 @@ def read_summarized(source: Source, text: str = "", summary: str = "", encoding:
             found.extend(_from_table(file, text, summary, encoding))
     return [each for each in found if each.sentences and any(each.references)]
 
-# %% ../../nbs/library/sentences/references.ipynb #26cb9fac
+# %% ../../nbs/library/sentences/references.ipynb #582bb23e
+def rouge_tokenizer() -> Callable[[str], list[str]]:
+    """A function from a text to the stems that ROUGE counts."""
+    from nltk.stem.porter import PorterStemmer
+    from rouge_score.tokenize import tokenize
+
+    return partial(tokenize, stemmer=SimpleNamespace(stem=cache(PorterStemmer().stem)))
+
+
 def rouge_scores(
     texts: Sequence[Summarized], count: int, methods: Iterable[str] = tuple(SUMMARY_METHODS)
 ) -> pd.DataFrame:
     """ROUGE-1 F, out of 100, of each method's `count` sentences, with a row for each text."""
     import pandas as pd
-    from nltk.stem.porter import PorterStemmer
-    from rouge_score import rouge_scorer, tokenize
+    from rouge_score.rouge_scorer import RougeScorer
 
-    stemmer = SimpleNamespace(stem=cache(PorterStemmer().stem))
-    scorer = rouge_scorer.RougeScorer(
-        ["rouge1"], tokenizer=SimpleNamespace(tokenize=lambda text: tokenize.tokenize(text, stemmer))
-    )
+    scorer = RougeScorer(["rouge1"], tokenizer=SimpleNamespace(tokenize=rouge_tokenizer()))
 
     def score(text: Summarized, method: str) -> float:
         summary = " ".join(summarize(text.sentences, count=count, method=method))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['henze_zirkler']
 
-# %% ../../nbs/library/stats/distances.ipynb #b81759a6
+# %% ../../nbs/library/stats/distances.ipynb #14080f3f
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from kbnlp.stats.samples import (
     SMALL,
     TOO_FEW_ROWS,
     Sample,
-    Verdict,
+    TestResult,
     as_sample,
     has_too_few_rows,
     simulated_null,
@@ -105,8 +105,8 @@ def _modelled_null(n: int, p: int) -> np.ndarray:
     others = _standard_log_normal(spread, seed=2) * np.sqrt(variance)
     return mean + (closest + others) * np.sqrt(share) - central * not_offset
 
-# %% ../../nbs/library/stats/distances.ipynb #56e1da53
-def henze_zirkler(x: ArrayLike | Sample, classic: bool = False) -> Verdict:
+# %% ../../nbs/library/stats/distances.ipynb #9e90cf4a
+def henze_zirkler(x: ArrayLike | Sample, classic: bool = False) -> TestResult:
     """Henze and Zirkler's test. `classic=True` gives the textbook's p-value. The effect is T / n."""
     white = as_sample(x, keep_repeats=classic).white
     n, p = white.shape
@@ -116,8 +116,8 @@ def henze_zirkler(x: ArrayLike | Sample, classic: bool = False) -> Verdict:
     statistic = 1 + (excess * np.exp(log_unit(n, p)) if below_cap else 2 / n * np.exp(log_pairs))
     effect = statistic / n
     if classic:
-        return Verdict(statistic, _textbook_pvalue(statistic, n, p), effect)
+        return TestResult(statistic, _textbook_pvalue(statistic, n, p), effect)
     if has_too_few_rows(n, p):
-        return Verdict(statistic, np.nan, effect, TOO_FEW_ROWS)
+        return TestResult(statistic, np.nan, effect, TOO_FEW_ROWS)
     null = simulated_null(small_excess, n, p) if n <= SMALL else _modelled_null(n, p)
-    return Verdict(statistic, upper_tail(null, excess), effect)
+    return TestResult(statistic, upper_tail(null, excess), effect)

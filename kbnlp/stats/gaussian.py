@@ -26,15 +26,15 @@ from .shape import mardia, small_sample_factor
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# %% ../../nbs/library/stats/gaussian.ipynb #4944a6fe
+# %% ../../nbs/library/stats/gaussian.ipynb #25f5b0fb
 def normality(x: ArrayLike, classic: bool = False) -> pd.DataFrame:
     """A row for each test of multivariate normality. `n` rows were tested, and there were `repeats`.
 
     By default only distinct rows are tested. `classic=True` tests all, and gives the textbook's values.
     """
     sample = as_sample(x, keep_repeats=classic)
-    verdicts = [*mardia(sample, classic), henze_zirkler(sample, classic), royston(sample, classic)]
-    table = pd.DataFrame(verdicts, ["mardia_skew", "mardia_kurtosis", "henze_zirkler", "royston"])
+    results = [*mardia(sample, classic), henze_zirkler(sample, classic), royston(sample, classic)]
+    table = pd.DataFrame(results, ["mardia_skew", "mardia_kurtosis", "henze_zirkler", "royston"])
     n, p = sample.rows.shape
     if classic:  # MVN prints the skewness statistic with its small-sample correction too.
         table["small_sample"] = table["statistic"][:1] * small_sample_factor(n, p)

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['ROYSTON_ROWS', 'dimension_tests', 'royston']
 
-# %% ../../nbs/library/stats/margins.ipynb #7ab574f7
+# %% ../../nbs/library/stats/margins.ipynb #f7e72df0
 import numpy as np
 import pandas as pd
 from numpy.polynomial.polynomial import polyval
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, log_ndtr, ndtri, ndtri_exp
 
-from .samples import Sample, Verdict, as_sample
+from .samples import Sample, TestResult, as_sample
 
 ROYSTON_ROWS = range(4, 2001)
 
@@ -45,7 +45,7 @@ def _overlaps(correlations: np.ndarray, n: int) -> np.ndarray:
     scale = polyval(np.log(n), [0.21364, 0, 0.015124, -0.0018034])
     return correlations**5 * (1 - 0.715 * (1 - correlations) ** 0.715 / scale)
 
-# %% ../../nbs/library/stats/margins.ipynb #bb027f8a
+# %% ../../nbs/library/stats/margins.ipynb #88a16e85
 def _shapiro_francia(rows: np.ndarray) -> np.ndarray:
     """Each column's W': the squared correlation of its sorted values with a normal sample's."""
     n = len(rows)
@@ -54,13 +54,13 @@ def _shapiro_francia(rows: np.ndarray) -> np.ndarray:
     return (expected @ ordered) ** 2 / (expected @ expected) / rows.var(axis=0) / n
 
 
-def royston(x: ArrayLike | Sample, classic: bool = False) -> Verdict:
+def royston(x: ArrayLike | Sample, classic: bool = False) -> TestResult:
     """Royston's H test, for 4 to 2,000 rows. The effect is 1 less the mean W."""
     sample = as_sample(x, keep_repeats=classic)
     rows = sample.rows
     n, p = rows.shape
     if n not in ROYSTON_ROWS:
-        return Verdict(np.nan, np.nan, np.nan, "No p-value: Royston's test is defined for 4 to 2,000 rows.")
+        return TestResult(np.nan, np.nan, np.nan, "No p-value: Royston's test is defined for 4 to 2,000 rows.")
     w = dimension_tests(sample)["statistic"].to_numpy()
     correlations = np.corrcoef(rows.T).reshape(p, p)[np.triu_indices(p, 1)]
     if classic:
@@ -73,4 +73,4 @@ def royston(x: ArrayLike | Sample, classic: bool = False) -> Verdict:
     log_pvalues = log_ndtr(-_normal_scores(w, n))
     chi_squares = ndtri_exp(log_pvalues - np.log(2)) ** 2
     statistic = freedom * chi_squares.mean()
-    return Verdict(statistic, chdtrc(freedom, statistic), 1 - w.mean())
+    return TestResult(statistic, chdtrc(freedom, statistic), 1 - w.mean())

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['PAIR', 'PARTS', 'fit_pairs', 'GloVe', 'plot_losses']
 
-# %% ../../nbs/library/vectors/glove.ipynb #0e71a83b
+# %% ../../nbs/library/vectors/glove.ipynb #aa4e6b45
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -24,7 +24,7 @@ from ..io.kernels import kernel
 from .cooccurrence import count_cooccurrences
 from .method import Method, keyed_vectors
 from kbnlp.vectors.simd import (
-    LANES,
+    SIMD_WIDTH,
     load,
     multiply_add,
     padded_matrix,
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
     from matplotlib.axes import Axes
 
-# %% ../../nbs/library/vectors/glove.ipynb #54ca1979
+# %% ../../nbs/library/vectors/glove.ipynb #fbe84b50
 PAIR = np.dtype([("word", "u4"), ("context", "u4"), ("target", "f4"), ("weight", "f4")])
 
 
@@ -49,15 +49,15 @@ def fit_pairs(
     words: np.ndarray, contexts: np.ndarray, dim: int, rate: np.float32, l2: np.float32, pairs: np.ndarray
 ) -> float:
     """One AdaGrad step for each pair. The result is the sum of their losses beforehand, without the penalty."""
-    bias = words.shape[1] - LANES
+    bias = words.shape[1] - SIMD_WIDTH
     loss, per_number = 0.0, np.float32(1 / dim)
     for place in range(len(pairs)):
         pair, coming = pairs[place], pairs[min(place + 4, len(pairs) - 1)]
-        for column in range(0, words.shape[1], 2 * LANES):
+        for column in range(0, words.shape[1], 2 * SIMD_WIDTH):
             prefetch((row(words, coming["word"]), row(contexts, coming["context"])), column)
         w, c = row(words, pair["word"]), row(contexts, pair["context"])
         sums = spread((0.0, 0.0, 0.0))
-        for column in range(0, bias, LANES):
+        for column in range(0, bias, SIMD_WIDTH):
             x, y = load((w, c), column)
             sums = multiply_add((x, x, y), (y, x, y), sums)
         wc, ww, cc = total(sums)
@@ -72,7 +72,7 @@ def fit_pairs(
             spread((np.float32(1) - rate_w * l2, np.float32(1) - rate_c * l2)),
             spread((-rate_w * g, -rate_c * g)),
         )
-        for column in range(0, bias, LANES):
+        for column in range(0, bias, SIMD_WIDTH):
             x, y = load((w, c), column)
             store((w, c), column, multiply_add(move, (y, x), (keep[0] * x, keep[1] * y)))
         for side in (w, c):
@@ -116,7 +116,7 @@ def _blocks(counts: sparse.csr_array, x_max: float, seed: int) -> list[np.ndarra
         block["weight"], block["target"] = root * np.sqrt(root), np.log(block["target"])
     return blocks
 
-# %% ../../nbs/library/vectors/glove.ipynb #6bf08e67
+# %% ../../nbs/library/vectors/glove.ipynb #fdf598d4
 @dataclass(frozen=True)
 class GloVe(Method):
     """GloVe. Counts over `x_max` get full weight, and `l2` is the penalty. The vectors keep their `losses`."""
@@ -141,9 +141,9 @@ class GloVe(Method):
     def fit(self, counts: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, list[float]]:
         """The word vectors, the context vectors, and each epoch's mean loss over the pairs."""
         random, size = np.random.default_rng(self.seed), counts.shape[0]
-        model = padded_matrix(2 * size, self.dim + LANES)
+        model = padded_matrix(2 * size, self.dim + SIMD_WIDTH)
         model[:, : self.dim] = (random.random((2 * size, self.dim), np.float32) - 0.5) / np.sqrt(self.dim)
-        model[:, 1 - LANES :] = 1  # AdaGrad's sums start at 1, and the bias before them at 0.
+        model[:, 1 - SIMD_WIDTH :] = 1  # AdaGrad's sums start at 1, and the bias before them at 0.
         blocks, losses = _blocks(counts, self.x_max, self.seed), []
         step = partial(
             fit_pairs, model[:size], model[size:], self.dim, np.float32(self.learning_rate), np.float32(self.l2)

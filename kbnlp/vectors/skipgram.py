@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Step', 'SkipGram']
 
-# %% ../../nbs/library/vectors/skipgram.ipynb #89a4a8aa
+# %% ../../nbs/library/vectors/skipgram.ipynb #706f3625
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from ..corpus.encoded import BLOCK, EncodedCorpus
 from ..display import progress_bar
 from ..io.kernels import kernel
 from .method import Method, centred, keyed_vectors
-from .simd import LANES, load, multiply_add, padded_matrix, row, spread, store
+from .simd import SIMD_WIDTH, load, multiply_add, padded_matrix, row, spread, store
 from .skipgram_kernel import GROUP, alias_table, train_block
 
 if TYPE_CHECKING:
@@ -33,13 +33,13 @@ def _merge_scales(updates: np.ndarray, copies: int) -> np.ndarray:
     updates = np.maximum(updates, 1e-9)
     return (np.expm1(-copies * updates) / (copies * np.expm1(-updates))).astype(np.float32)
 
-# %% ../../nbs/library/vectors/skipgram.ipynb #24c50a76
+# %% ../../nbs/library/vectors/skipgram.ipynb #28396750
 @kernel
 def _merge(model: np.ndarray, copies: np.ndarray, scales: np.ndarray, part: int, parts: int) -> None:
     """Move one part of `model` by its copies' changes, and bring the copies level with it."""
     size = len(model)
     for index in range(size * part // parts, size * (part + 1) // parts):
-        for column in range(0, model.shape[1], LANES):
+        for column in range(0, model.shape[1], SIMD_WIDTH):
             before, change = load(row(model, index), column), spread(0.0)
             for copy in range(index, len(copies), size):
                 change = change + (load(row(copies, copy), column) - before)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['GROUP', 'BATCH', 'update_window', 'alias_table', 'train_block']
 
-# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #7ebd10d2
+# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #626177b6
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from ..corpus.encoded import END
 from ..io.kernels import kernel
 from kbnlp.vectors.simd import (
-    LANES,
+    SIMD_WIDTH,
     inlined,
     load,
     multiply_add,
@@ -46,7 +46,7 @@ def _rows(matrix: np.ndarray, six: Any) -> Any:
 def _six(values: Any, at: int) -> Any:
     return values[at], values[at + 1], values[at + 2], values[at + 3], values[at + 4], values[at + 5]
 
-# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #71aeb621
+# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #a4cbe79b
 @inlined
 def update_window(
     inputs: np.ndarray,
@@ -63,12 +63,12 @@ def update_window(
     for place in range(start, stop, 2):
         a, b = row(inputs, words[place]), row(inputs, words[min(place + 1, stop - 1)])
         scores_a = scores_b = zeros
-        for column in range(0, inputs.shape[1], LANES):
+        for column in range(0, inputs.shape[1], SIMD_WIDTH):
             c = load(targets, column)
             scores_a, scores_b = multiply_add(c, load(a, column), scores_a), multiply_add(c, load(b, column), scores_b)
         store(row(steps, place), 0, (labels - sigmoid(totals(scores_a))) * rate)
         store(row(steps, place + 1), 0, (labels - sigmoid(totals(scores_b))) * rate)
-    for column in range(0, inputs.shape[1], LANES):
+    for column in range(0, inputs.shape[1], SIMD_WIDTH):
         c, change = load(targets, column), zeros
         for place in range(start, stop):
             word, g = row(inputs, words[place]), _six(row(steps, place), 0)
@@ -95,7 +95,7 @@ def alias_table(probabilities: np.ndarray) -> np.ndarray:
             small.append(large.pop())
     return table
 
-# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #a6dc9108
+# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #d0d696aa
 @kernel
 def train_block(
     numbers: np.ndarray,
@@ -131,8 +131,8 @@ def train_block(
             targets[slot] = spare if repeated else drawn
 
     # 3. Train each window. Only the first row of a word's first group has the label 1.
-    context, steps = np.empty(2 * window + 1, np.int32), np.empty((2 * window + 1, LANES), np.float32)
-    labels = np.zeros((2, LANES), np.float32)
+    context, steps = np.empty(2 * window + 1, np.int32), np.empty((2 * window + 1, SIMD_WIDTH), np.float32)
+    labels = np.zeros((2, SIMD_WIDTH), np.float32)
     labels[0, 0] = 1
     start = stop = 0  # of the document that the centre word is in
     for centre in range(size):
@@ -151,12 +151,12 @@ def train_block(
                 _rows(outputs, _six(targets, here + GROUP)),
                 max(words[min(centre + window + 1, size - 1)], 0),
             )
-            for column in range(0, inputs.shape[1] + LANES, 2 * LANES):
+            for column in range(0, inputs.shape[1] + SIMD_WIDTH, 2 * SIMD_WIDTH):
                 prefetch(coming, column)
                 prefetch(row(inputs, entering), column)
             label = load(row(labels, min(slot, 1)), 0)
             group = _rows(outputs, _six(targets, here))
             for first in range(0, count, BATCH):
                 update_window(inputs, context, first, min(first + BATCH, count), group, label, rate, steps)
-                for column in range(0, inputs.shape[1], LANES):
+                for column in range(0, inputs.shape[1], SIMD_WIDTH):
                     store(row(outputs, spare), column, 0.0)

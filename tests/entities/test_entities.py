@@ -19,7 +19,9 @@ from kbnlp.entities import (
     train_recognizer,
     write_labelled,
 )
+from kbnlp.entities.candidates import CANDIDATE_FEATURES
 from kbnlp.entities.comparisons import read_gold, unlabelled_texts
+from kbnlp.entities.default_weights import rebuild_weights
 from kbnlp.entities.files import offsets_of
 from kbnlp.entities.pieces import passages
 from kbnlp.entities.scoring import hits_per_10000
@@ -215,3 +217,12 @@ def test_numbered_rows_of_conll(save, more):
     (doc,) = read_labelled(save("a.iob2", "# text = Vitamin B-12 helps\n" + "".join(f"{row}{more}\n" for row in rows)))
     assert doc.text.strip() == "Vitamin 12 helps" and [entity.text for entity in doc.ents] == ["Vitamin 12"]
     assert read_labelled(save("b.conll", "1 CD O\ntime NN O\n"))[0].text.strip() == "1 time"
+
+
+def test_the_recognizers_weights_are_refitted_on_a_sliver(public, tmp_path):
+    for name in "machine_learning", "crossner_ai", "scitldr", "bc5cdr", "wikigold", "wikipedia":
+        public(name)
+    rebuild_weights("weights.json", limit=10)
+    weights = json.loads((tmp_path / "weights.json").read_text(encoding="utf-8"))
+    assert tuple(weights) == CANDIDATE_FEATURES
+    assert weights["is listed"][0] > 0

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -5,6 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import check_grad
 
 from kbnlp.cli.main import main
 from kbnlp.corpus import Document, read_corpus
@@ -21,8 +23,11 @@ from kbnlp.sentences import (
     summarize,
 )
 from kbnlp.sentences.collection import LEVELS, Collection
+from kbnlp.sentences.default_weights import candidate_summaries, expected_rouge, rebuild_weights
 from kbnlp.sentences.intruders import detection_scores, plant_intruders
 from kbnlp.sentences.outliers import OUTLIER_METHODS
+from kbnlp.sentences.references import rouge_tokenizer
+from kbnlp.sentences.salience import SENTENCE_FEATURES
 from kbnlp.sentences.summaries import SUMMARY_METHODS
 
 DRAFT = read_text("samples/draft")
@@ -135,6 +140,22 @@ def test_keywords_in_another_language():
 @pytest.mark.parametrize(("name", "count", "floor"), [("scitldr/test", 1, 39), ("gum", 2, 40.5)])
 def test_summary_floors(public, name, count, floor):
     assert rouge_scores(read_summarized(public(name)), count, ["blend"])["blend"].mean() > floor
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_the_gradient_of_the_expected_rouge(count):
+    text = candidate_summaries(read_summarized("samples/summarized")[0], count, rouge_tokenizer())
+    weights = np.linspace(-1, 1, len(SENTENCE_FEATURES))
+    assert check_grad(lambda w: expected_rouge(text, w)[0], lambda w: expected_rouge(text, w)[1], weights) < 1e-4
+
+
+def test_the_summarizers_weights_are_refitted_on_a_sliver(public):
+    for name in "scitldr/train", "ref2014/british_academy", "wikipedia":
+        public(name)
+    rebuild_weights("weights.json", limit=30)
+    weights = json.loads(read_text("weights.json"))
+    assert tuple(weights) == SENTENCE_FEATURES
+    assert weights["is central"] > 0 and weights["says what we did"] > 0
 
 
 @pytest.fixture(scope="module")

@@ -55,7 +55,7 @@ def test_kernels_follow_their_formulas(n, p):
 @pytest.mark.parametrize(("n", "p"), [(12, 3), (240, 2), (240, 15), (240, 60), (400, 100)])
 def test_normal_samples_are_rejected_one_time_in_twenty(n, p):
     samples = (normal(n, p, seed) for seed in range(600))
-    pvalues = np.array([[verdict.pvalue for verdict in (*mardia(x), henze_zirkler(x))] for x in samples])
+    pvalues = np.array([[result.pvalue for result in (*mardia(x), henze_zirkler(x))] for x in samples])
     assert (abs((pvalues < 0.05).mean(axis=0) - 0.05) < 0.025).all()
 
 
