@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['make_label', 'holds', 'choose_folder', 'check_folder', 'run_folder', 'keep_from_git', 'save_failed']
 
-# %% ../../nbs/library/lab/folders.ipynb #e37a1e64
+# %% ../../nbs/library/lab/folders.ipynb #8a21e41a
 import os
 import re
 import shutil
@@ -19,7 +19,7 @@ from ..io import Output, Source, atomic_folder, write_json, write_text
 from ..io.answers import Work
 from ..io.atomic import files_in
 from ..io.replacing import check_replaceable, file_hash, was_written
-from .records import Run
+from .records import Run, RunRecord
 
 # %% ../../nbs/library/lab/folders.ipynb #ffcd8c3f
 def make_label(changed: Mapping[str, Any], identity: str) -> str:
@@ -58,7 +58,7 @@ def choose_folder(experiment: str, label: str, identity: str, output: Source | N
             return folder
     raise FileExistsError(f"{folder} holds files of another run. Move them, or choose another folder.")
 
-# %% ../../nbs/library/lab/folders.ipynb #eca62e84
+# %% ../../nbs/library/lab/folders.ipynb #14bd7c34
 def _earlier_files(folder: Path) -> dict[str, bool] | None:
     """The files of the run that is in `folder`, and whether each is untouched. None if its record doesn't say."""
     hashes = Run.open(folder).record.get("files") if (folder / "run.json").exists() else {}
@@ -81,7 +81,7 @@ def check_folder(folder: Path, force: bool, new: Iterable[str] = ()) -> list[str
 
 
 @contextmanager
-def run_folder(folder: Path, record: dict[str, Any], force: bool = False) -> Iterator[Path]:
+def run_folder(folder: Path, record: RunRecord, force: bool = False) -> Iterator[Path]:
     """A draft to fill. If the block ends well, it takes the earlier run's place, with `record` as it then is."""
     outdated = check_folder(folder, force)
     with atomic_folder(folder, outdated) as draft:
