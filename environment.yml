@@ -57,10 +57,14 @@ dependencies:
       - execnb==0.1.18
       - fastcore==1.14.5
       - ghapi==1.1.1
+      - cleanco==2.3
+      - ftfy==6.3.1
       - import-linter==2.18
       - mammoth==1.13.1
       - markdown-it-py==4.2.0
       - mdit-py-plugins==0.6.1
+      - nameparser==3.2.2
+      - nicknames==1.0.1
       - onnxruntime==1.32.0
       - pypdfium2==5.16.1
       - python-calamine==0.12.0

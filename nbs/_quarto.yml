@@ -25,6 +25,7 @@ website:
           - library/checks.ipynb
           - auto: library/display
           - auto: library/io
+          - auto: library/review
           - auto: library/corpus
           - auto: library/stats
           - auto: library/learning

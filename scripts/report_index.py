@@ -20,7 +20,7 @@ HEADLINES = {  # patterns for the names of each experiment's main figures; the f
     "forgetting": [r"^updated.*F1$"],
     "glossing": [r"^(Glosser|most frequent|seq2seq|Glosser, morphs given): words"],
     "knowledge_base": [r"^entities|^precision of (entities|aliases)$|^aliases"],
-    "names": [r"^autofj.*top-1|^companies, learned: F1", r"F1"],
+    "names": [r"^(no )?list, suppliers, (kbnlp|TF-IDF): F1", r"F1"],
     "normality": [r"share past"],
     "outliers": [r"^document, (likelihood|cosine)"],
     "speed": [r"times faster"],

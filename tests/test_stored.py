@@ -62,3 +62,18 @@ def test_what_0_2_0_stored():
     graph = EntityGraph("graph.sqlite", None)
     assert graph.mentions("Oslo")[["document", "start", "end"]].to_numpy().tolist() == [["letter", 3, 7]]
     assert graph.related()["other"].tolist() == [graph.id_of("Bergen")]
+
+
+def test_a_graph_of_schema_2_takes_new_names_and_an_old_verdict_sheet(save):
+    unpack("0.2.0")
+    graph = EntityGraph("graph.sqlite", None)
+    before = graph.entities(), graph.mentions(), graph.related()
+    assert graph.match(["OSLO."])["status"][0] == "alias" and schema() == 2
+    graph.normalize(["Bergen Nord", "Tromsø", "TROMSO"])
+    header = "name,status,entity,score,class,id,candidates,reason,verdict"
+    graph.apply_verdicts(save("old.csv", f"{header}\nBergen Nord,review,Bergen,0.5,,{graph.id_of('Bergen')},,,yes\n"))
+    assert schema() == 3 and graph.id_of("Bergen Nord") == graph.id_of("Bergen")
+    assert [graph.undo(), graph.undo()] == ["verdicts", "normalize"]
+    assert all(
+        old.equals(new) for old, new in zip(before, (graph.entities(), graph.mentions(), graph.related()), strict=True)
+    )

@@ -16,7 +16,7 @@ from .timing import SpeedTable, Work, measure
 from ..io import find_files
 from ..names import EntityGraph
 
-# %% ../../nbs/library/benchmarks/names.ipynb #f3efcbc6
+# %% ../../nbs/library/benchmarks/names.ipynb #e06d6aa4
 def _building(path: Path, names: list[str]) -> Work:
     return lambda: len(EntityGraph(path, None).add(names))
 
@@ -31,6 +31,11 @@ def _matching(path: Path, queries: list[str], opened: bool) -> Work:
     )
 
 
+def _grouping(names: list[str]) -> Work:
+    EntityGraph(None, None).normalize(names[:50])
+    return lambda: len(EntityGraph(None, None).normalize(names))
+
+
 def _rapidfuzz(names: list[str], queries: list[str]) -> Work:
     from rapidfuzz import fuzz, process
 
@@ -40,9 +45,9 @@ def _rapidfuzz(names: list[str], queries: list[str]) -> Work:
         for batch in batches
     )
 
-# %% ../../nbs/library/benchmarks/names.ipynb #88fed0d3
+# %% ../../nbs/library/benchmarks/names.ipynb #e3ba583b
 def time_names(source: str, full: bool) -> SpeedTable:
-    """Building a graph and matching against it, with no encoder."""
+    """Building a graph, matching against it, and grouping with no list. There is no encoder."""
     table, names = SpeedTable(), made_up_names(find_files(source)[:10], 1_000_000 if full else 20_000)
     queries, some = misspelt(names[: len(names) // 100]), names[: len(names) // 10]
     with tempfile.TemporaryDirectory() as folder:
@@ -53,4 +58,7 @@ def time_names(source: str, full: bool) -> SpeedTable:
         _building(small, some)()
         each = measure(_matching, small, queries[:100], True)
         table.add(f"Match one name against {len(some):,}, 100 times", each)
+    column = [*some[: len(some) // 2], *misspelt(some[: len(some) // 2])]
+    ours, theirs = measure(_grouping, column), measure(_rapidfuzz, column, column)
+    table.add(f"Group {len(column):,} names with no list", ours, "rapidfuzz, only comparing them", theirs)
     return table

@@ -5,21 +5,22 @@
 # %% auto #0
 __all__ = ['add_normalize']
 
-# %% ../../nbs/library/cli/normalize.ipynb #1a377000
+# %% ../../nbs/library/cli/normalize.ipynb #22da1819
 import argparse
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .options import TABLE_OUTPUTS, AddCommand, add_encoding, add_force
-from ..io import Output, Table, check_output, find_file, parse_encodings, read_table, write_table
+from ..io import Output, Table, check_output, find_file, parse_encodings, read_table
 from ..io.headers import is_heading
 from ..io.tables import JSON_LINES, as_frame
+from ..review import write_sheet
 
-# %% ../../nbs/library/cli/normalize.ipynb #a71e16b6
+# %% ../../nbs/library/cli/normalize.ipynb #e541debd
 def _open_names(args: argparse.Namespace) -> tuple[Table, str]:
     """The table, and its column of names."""
-    wanted, header = [name for name in (args.column, args.description_column) if name], args.header
+    wanted, header = [name for name in (args.column, args.description_column, *args.evidence) if name], args.header
     table = Table(find_file(args.names), wanted, args.encoding, args.sheet, header, ["name", "description"])
     column = args.column or (table.columns[0] if len(table.columns) == 1 else "name")
     if not table.has(column):
@@ -45,7 +46,7 @@ def _descriptions(args: argparse.Namespace, names: list[str], texts: list[str]) 
         known |= {str(article.id): article.text for article in Wikipedia(args.wikipedia).articles(missing, intro=True)}
     return [text or known.get(name, "") for name, text in zip(names, texts, strict=True)]
 
-# %% ../../nbs/library/cli/normalize.ipynb #df5b1884
+# %% ../../nbs/library/cli/normalize.ipynb #1dd4354d
 def _with_results(table: Table, frame: Any, result: Any) -> Any:
     import pandas as pd
 
@@ -63,45 +64,54 @@ def _normalize_table(args: argparse.Namespace, table: Table, column: str, graph:
     frame, described = as_frame(table), args.description_column or "description"
     names = list(frame.iloc[:, table.place(column)])
     texts = list(frame.iloc[:, table.place(described)]) if table.has(described) else [""] * len(names)
-    result = graph.normalize(names, _descriptions(args, names, texts))
+    evidence = frame.iloc[:, [table.place(name) for name in args.evidence]] if args.evidence else None
+    result = graph.normalize(names, _descriptions(args, names, texts), evidence=evidence)
     if output:
-        output.write(partial(write_table, _with_results(table, frame, result)))
+        sheet = _with_results(table, frame, result)
+        output.write(partial(write_sheet, sheet, column=sheet.columns[-1]))
     else:
         print(result[["name", "status", "entity", "score", "class"]].to_string(index=False, float_format="%.2f"))
     counts = ", ".join(f"{(result['status'] == status).sum():,} {status}" for status in ("alias", "new", "review"))
-    print(f"{counts}, {result.attrs['skipped']:,} empty.")
+    if not args.kind:
+        print(f"Kind of name: {result.attrs['kind']}. If that is wrong, --undo, and give --kind.")
+    print(f"{counts}, {result.attrs['skipped']:,} empty or a placeholder.")
 
-# %% ../../nbs/library/cli/normalize.ipynb #c8f69aa6
+# %% ../../nbs/library/cli/normalize.ipynb #73d5956e
 def _check(args: argparse.Namespace) -> None:
     from kbnlp.names.graph.exchange import EXPORTS
 
     inputs = args.names, args.verdicts, args.known, args.descriptions, args.graph
     check_output(args.output, TABLE_OUTPUTS, *inputs)
     check_output(args.export, [*EXPORTS, ".html"], *inputs, args.output)
-    if args.undo and (any(inputs[:-1]) or args.export):
+    check_output(args.review, TABLE_OUTPUTS, *inputs, args.output, args.export)
+    if args.undo and (any(inputs[:-1]) or args.export or args.review):
         raise ValueError("Give --undo on its own, with only the graph.")
     if args.output and not (args.names or args.verdicts):
         raise ValueError("-o adds the results to a table of names or of verdicts. To write the graph, use --export.")
-    if not (args.names or args.verdicts or args.known or args.export or args.undo):
-        raise ValueError("Give a table of names, or one of --known, --verdicts, --undo and --export.")
+    if not (args.names or args.verdicts or args.known or args.export or args.review or args.undo):
+        raise ValueError("Give a table of names, or one of --known, --review, --verdicts, --undo and --export.")
+    if args.evidence and not args.names:
+        raise ValueError("--evidence names columns of a table of names. Give that table first.")
     for source in filter(None, inputs[:-1]):
         find_file(source)
     if not (Path(args.graph).exists() or args.names or args.known):
         raise FileNotFoundError(f"There is no graph called {args.graph}.")
 
-# %% ../../nbs/library/cli/normalize.ipynb #83b487bf
+# %% ../../nbs/library/cli/normalize.ipynb #44e6d7fc
 def _normalize(args: argparse.Namespace) -> None:
     from kbnlp.names import EntityGraph
 
     _check(args)
     args.encoding = parse_encodings(args.encoding, args.names or args.verdicts or args.known)
-    output, export = (path and Output(path, args.force) for path in (args.output, args.export))
+    outputs = [path and Output(path, args.force) for path in (args.output, args.review, args.export)]
     new = not Path(args.graph).exists()
-    graph = EntityGraph(None if new and args.dry_run else args.graph, args.encoder, threshold=args.threshold)
+    graph = EntityGraph(
+        None if new and args.dry_run else args.graph, args.encoder, "learned", args.threshold, args.kind
+    )
     if args.dry_run:
         graph.store = graph.store.in_memory()
     try:
-        _change(args, graph, output, export)
+        _change(args, graph, *outputs)
     except BaseException:
         if new and not args.dry_run and not len(graph):
             graph.close()
@@ -117,7 +127,9 @@ def _export(graph: Any, path: Path) -> None:
     write_page(graph, path)
 
 
-def _change(args: argparse.Namespace, graph: Any, output: Output | None, export: Output | None) -> None:
+def _change(
+    args: argparse.Namespace, graph: Any, output: Output | None, review: Output | None, export: Output | None
+) -> None:
     from kbnlp.names.graph.verdicts import names_column
 
     if args.undo:
@@ -131,15 +143,18 @@ def _change(args: argparse.Namespace, graph: Any, output: Output | None, export:
             _normalize_table(args, *_open_names(args), graph, output)
         elif output:  # The sheet's own rows, as they stand after its verdicts.
             sheet = Table(find_file(args.verdicts), ["verdict"], args.encoding, optional=["name", "entity"])
-            _normalize_table(args, sheet, names_column(sheet.columns, args.column), graph, output)
+            _normalize_table(args, sheet, names_column(graph.store, as_frame(sheet), args.column), graph, output)
+        questions = graph.review()
+        if review:
+            review.write(partial(write_sheet, questions))
         if export:
             export.write(partial(_export, graph))
     print(
-        f"The graph {'would have' if args.dry_run else 'has'} {len(graph):,} entities, and {len(graph.review()):,} "
-        "names to review."
+        f"The graph {'would have' if args.dry_run else 'has'} {len(graph):,} entities, and {len(questions):,} "
+        "questions to review."
     )
 
-# %% ../../nbs/library/cli/normalize.ipynb #f4aa0ca3
+# %% ../../nbs/library/cli/normalize.ipynb #98944383
 def add_normalize(command: AddCommand) -> None:
     job = command("normalize", _normalize, "file names in a graph of classes, entities and aliases")
     job.add_argument("names", nargs="?", metavar="NAMES", help="a table of names")
@@ -150,13 +165,23 @@ def add_normalize(command: AddCommand) -> None:
         "--no-header", dest="header", action="store_const", const=False, help="the first row is a name too"
     )
     job.add_argument("--sheet", help="the sheet, in a workbook")
+    job.add_argument("--kind", help="organization, person, title, product, affiliation or other (default: guessed)")
+    job.add_argument(
+        "--evidence",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="COLUMN",
+        help="columns that help to tell rows apart, such as a postcode",
+    )
     job.add_argument("--description-column", metavar="COLUMN", help="default: description, if there is one")
     job.add_argument("--descriptions", metavar="FILE", help="a table of name and description")
     job.add_argument(
         "--wikipedia", metavar="CONTACT", help="send undescribed names to Wikipedia, giving it your e-mail address"
     )
     job.add_argument("--known", metavar="FILE", help="first add entities known to be distinct (a table, or SKOS)")
-    job.add_argument("--verdicts", metavar="FILE", help="apply the verdict column of an earlier output")
+    job.add_argument("--review", metavar="FILE", help="write the open questions, a row for each cluster (.xlsx, .csv)")
+    job.add_argument("--verdicts", metavar="FILE", help="apply the verdict column of a review or an earlier output")
     job.add_argument("--undo", action="store_true", help="take back the last command's changes")
     job.add_argument("--export", metavar="FILE", help="write the graph as .ttl, .graphml, .html, .csv or .xlsx")
     job.add_argument("--dry-run", action="store_true", help="leave the graph as it is")

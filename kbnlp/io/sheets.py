@@ -8,10 +8,11 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['check_table_name', 'write_table']
 
-# %% ../../nbs/library/io/sheets.ipynb #0b78d3b2
+# %% ../../nbs/library/io/sheets.ipynb #42c07d53
 import datetime
 import io
 import numbers
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -58,13 +59,13 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, styles: dict[Any, 
         return sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], style)
     return sheet.write_string(row, column, text, style)
 
-# %% ../../nbs/library/io/sheets.ipynb #722620f4
+# %% ../../nbs/library/io/sheets.ipynb #67f2884b
 def _column_width(name: object, column: pd.Series) -> int:
     longest = max(len(str(cell)) for cell in [name, *column.head(200)])
     return min(longest + 2, 60)
 
 
-def _workbook(table: pd.DataFrame) -> bytes:
+def _workbook(table: pd.DataFrame, choices: Mapping[str, Sequence[str]]) -> bytes:
     import xlsxwriter
 
     content, cells = io.BytesIO(), table.astype(object).where(table.notna(), None)
@@ -76,6 +77,10 @@ def _workbook(table: pd.DataFrame) -> bytes:
         for place, (name, column) in enumerate(table.items()):
             holds_text = all(isinstance(cell, str) for cell in column.head(200).dropna()) and column.dtype.kind == "O"
             sheet.set_column(place, place, _column_width(name, column), styles[str] if holds_text else None)
+            if name in choices:
+                drop_down = {"validate": "list", "source": list(choices[str(name)]), "show_error": False}
+                sheet.data_validation(1, place, max(len(table), 1), place, drop_down)
+                sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
         sheet.freeze_panes(1, 0)
         for number, row in enumerate(chain([map(str, table.columns)], cells.itertuples(index=False, name=None))):
             if any(_write_cell(sheet, number, place, cell, styles) for place, cell in enumerate(row)):
@@ -84,19 +89,19 @@ def _workbook(table: pd.DataFrame) -> bytes:
                 )
     return content.getvalue()
 
-# %% ../../nbs/library/io/sheets.ipynb #9edb6e65
+# %% ../../nbs/library/io/sheets.ipynb #40771ca4
 def check_table_name(path: Source) -> None:
     """Raise a ValueError unless `write_table` knows the format that `path` asks for."""
     check_choice("table format", Path(path).suffix.lower(), [".csv", ".tsv", ".xlsx", ".jsonl"])
 
 
-def write_table(table: pd.DataFrame, path: Source) -> None:
-    """Save `table`, without its index, in the format that the suffix names."""
+def write_table(table: pd.DataFrame, path: Source, choices: Mapping[str, Sequence[str]] | None = None) -> None:
+    """Save `table`, without its index, in the format that the suffix names. A workbook offers `choices` by column."""
     check_table_name(path)
     suffix = Path(path).suffix.lower()
     with atomic_file(path) as draft:
         if suffix == ".xlsx":
-            draft.write_bytes(_workbook(table))
+            draft.write_bytes(_workbook(table, choices or {}))
         elif suffix == ".jsonl":
             table.to_json(
                 draft, orient="records", lines=True, force_ascii=False, date_format="iso", double_precision=15

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['audit_sample', 'audit_scores']
 
-# %% ../../nbs/library/knowledge/auditing.ipynb #7fef3144
+# %% ../../nbs/library/knowledge/auditing.ipynb #f50aa03d
 import hashlib
 
 import pandas as pd
 
 from ..entities.terms import spellings
 from ..io import Source, read_table
-from ..names.graph.verdicts import NO, YES
+from ..review import NO, YES
 
 # %% ../../nbs/library/knowledge/auditing.ipynb #e8057b9f
 def _labels(profiles: pd.DataFrame) -> dict[str, str]:

@@ -5,16 +5,15 @@
 # %% auto #0
 __all__ = ['GROUP', 'BATCH', 'update_window', 'alias_table', 'train_block']
 
-# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #626177b6
+# %% ../../nbs/library/vectors/skipgram_kernel.ipynb #74e3c973
 from typing import Any
 
 import numpy as np
 
 from ..corpus.encoded import END
-from ..io.kernels import kernel
+from ..io.kernels import inlined, kernel
 from kbnlp.vectors.simd import (
     SIMD_WIDTH,
-    inlined,
     load,
     multiply_add,
     prefetch,

@@ -15,9 +15,10 @@ from kbnlp.cli.main import main
 from kbnlp.io import read_table, write_table
 from kbnlp.learning import MiniLM, embed
 from kbnlp.names import Classifier, EntityGraph, Transformer
-from kbnlp.names.matching.evaluation import benchmark_guesses, matching_scores
+from kbnlp.names.evaluation import list_scores
 from kbnlp.names.matching.forms import form_of
-from kbnlp.names.matching.retrieval import index_names
+from kbnlp.names.matching.retrieval import NameIndex
+from kbnlp.names.matching.sets import listed_set
 
 KNOWN, ARRIVING = read_table("samples/known_names"), read_table("samples/new_names")
 
@@ -39,14 +40,13 @@ def sample_graph(path=None, encoder=None):
 @pytest.mark.parametrize("encoder", ["minilm", None])
 def test_aliases_and_near_misses(encoder):
     graph = sample_graph(encoder=encoder)
-    graph.add(["Room 101", "NA"])
+    graph.add(["Room 101"])
     before = contents(graph)
     aliases = {
         "Marks and Spencers Ltd": "M&S Limited",
         "NESTLE SA": "Nestlé S.A.",
         "AMD": "Advanced Micro Devices",
         "bp plc": "BP",
-        "N.A.": "NA",
         "中国 石油": "中国石油",
     }
     table = graph.match(aliases)
@@ -68,9 +68,9 @@ def test_aliases_and_near_misses(encoder):
     assert contents(graph) == before
 
 
-def test_empty_cells_are_skipped_and_counted():
-    table = EntityGraph(encoder=None).normalize(["NA", "", None, np.nan, " ", "?!", 7, "中国"])
-    assert table["entity"].to_dict() == {0: "NA", 5: "?!", 6: "7", 7: "中国"} and table.attrs["skipped"] == 4
+def test_empty_cells_and_placeholders_are_skipped_and_counted():
+    table = EntityGraph(encoder=None).normalize(["N/A", "", None, np.nan, " ", "?!", 7, "中国", "Unknown"])
+    assert table["entity"].to_dict() == {6: "7", 7: "中国"} and table.attrs["skipped"] == 7
 
 
 @pytest.mark.parametrize("encoder", ["minilm", None])
@@ -94,8 +94,8 @@ def test_merges_do_not_chain():
 
 @given(st.lists(st.text(min_size=1, max_size=12).filter(str.strip), min_size=1, max_size=5))
 def test_any_name_is_retrieved_by_itself(names):
-    names = [" ".join(name.split()) for name in names]
-    assert names[0] in [names[row] for row in index_names(names).candidates(form_of(names[0]))]
+    forms = [form_of(" ".join(name.split())) for name in names]
+    assert 0 in NameIndex.of(forms).candidates(forms[:1])[1]
 
 
 NAMES = st.sampled_from(["Acme", "ACME Ltd", "Acme Tools", "Bolt", "Room 1", "Room 2"])
@@ -226,7 +226,8 @@ def test_a_hugging_face_encoder_agrees_with_onnx():
 
 
 def test_company_floor(public):
-    assert matching_scores(*benchmark_guesses(public("companies"), None))["F1"]["learned"] > 0.95
+    names = listed_set(public("companies"))
+    assert list_scores(names, names, None)["F1"]["kbnlp"] > 0.95
 
 
 @pytest.mark.parametrize(
@@ -250,12 +251,18 @@ def test_look_alikes_are_never_merged_unasked(known, other):
 
 
 def test_descriptions_send_a_doubtful_alias_to_review():
-    graph = sample_graph(encoder="minilm")
-    names = ["Martin Luther", "Republic of Niger", "Toyota Motors"]
+    graph = EntityGraph(threshold=0.01)
+    graph.add(["Niger", "Austria"], descriptions=["A country in West Africa.", "A country in Central Europe."])
+    names = ["Republic of Niger", "Republic of Austria"]
     assert set(graph.match(names)["status"]) == {"alias"}
-    result = graph.normalize(names, ["A German theologian.", "A landlocked state in the Sahel.", "Supplier since 2019"])
-    assert list(result["status"]) == ["review", "alias", "alias"]
+    result = graph.normalize(names, ["A jazz album from 1974.", "A state in the centre of Europe."])
+    assert list(result["status"]) == ["review", "alias"]
     assert "descriptions differ" in graph.review()["reason"][0]
+
+
+def test_an_acronym_of_two_entities_is_a_question():
+    graph = sample_graph(encoder="minilm")
+    assert graph.match(["USA"])["status"][0] == "review"
 
 
 def test_a_verdict_on_an_unseen_name_is_refused(save):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SCHEMA_VERSION', 'APPLICATION_ID', 'Database']
 
-# %% ../../../nbs/library/names/graph/database.ipynb #45405a5b
+# %% ../../../nbs/library/names/graph/database.ipynb #4b39cb13
 import json
 import sqlite3
 import weakref
@@ -16,19 +16,24 @@ from typing import Any, Self
 
 from ...io import Source
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 APPLICATION_ID = 0x4B424E4C  # "KBNL"
 
-# %% ../../../nbs/library/names/graph/database.ipynb #27b88d03
+# %% ../../../nbs/library/names/graph/database.ipynb #d14f46f1
 _TABLES = {
     "entities": "id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, class TEXT, description TEXT, labelled INTEGER NOT NULL",
     "names": "name TEXT NOT NULL, entity TEXT NOT NULL, kind TEXT NOT NULL, score REAL, core TEXT, initials TEXT",
     "reviews": "name TEXT NOT NULL UNIQUE, description TEXT, entity TEXT, score REAL, candidates TEXT, reason TEXT",
     "mentions": "name TEXT NOT NULL, document TEXT NOT NULL, start INTEGER NOT NULL, stop INTEGER NOT NULL, text TEXT",
     "related": "name TEXT NOT NULL, other TEXT NOT NULL, score REAL NOT NULL",
+    "found": "entity TEXT NOT NULL UNIQUE, kind TEXT NOT NULL",
+    "counts": "name TEXT NOT NULL UNIQUE, count INTEGER NOT NULL, head TEXT",
+    "questions": "entity TEXT NOT NULL UNIQUE, other TEXT NOT NULL, score REAL NOT NULL, reason TEXT",
+    "answers": "name TEXT NOT NULL, other TEXT NOT NULL, same INTEGER NOT NULL",
+    "details": "entity TEXT NOT NULL, name TEXT NOT NULL, cells TEXT NOT NULL",
 }
 
-# %% ../../../nbs/library/names/graph/database.ipynb #6a3bcc11
+# %% ../../../nbs/library/names/graph/database.ipynb #6580b35d
 def _columns(table: str) -> list[str]:
     return [column.split()[0] for column in _TABLES[table].split(",")]
 
@@ -51,11 +56,16 @@ def _schema() -> Iterator[str]:
     yield from (f"PRAGMA application_id = {APPLICATION_ID}", "PRAGMA user_version = 1")
 
 
-def _add_mention_tables(db: sqlite3.Connection) -> None:
-    for statement in _journalled("mentions", "related"):
-        db.execute(statement)
-    db.execute("CREATE INDEX mentions_by_name ON mentions (name)")
-    db.execute("PRAGMA user_version = 2")
+def _additions(version: int) -> Iterator[str]:
+    """The statements that make a graph of the version before into one of this."""
+    if version == 2:
+        yield from (*_journalled("mentions", "related"), "CREATE INDEX mentions_by_name ON mentions (name)")
+    else:
+        yield from _journalled("found", "counts", "questions", "answers", "details")
+        yield "CREATE UNIQUE INDEX by_pair ON answers (name, other)"
+        yield "CREATE UNIQUE INDEX by_row ON details (entity, name, cells)"
+        yield from ("CREATE INDEX by_head ON counts (head)", "CREATE INDEX by_other ON questions (other)")
+    yield f"PRAGMA user_version = {version}"
 
 
 def _undo_last_batch(db: sqlite3.Connection) -> str:
@@ -101,7 +111,7 @@ def _prepare(database: "Database") -> None:
         raise ValueError(f"{database.path} was written by a newer kbnlp. Upgrade to open it.")
     database.run("PRAGMA cache_size = -200000")
 
-# %% ../../../nbs/library/names/graph/database.ipynb #364a7f9d
+# %% ../../../nbs/library/names/graph/database.ipynb #9531ffa4
 class Database:
     """A graph's tables: a file, which is made if need be, or memory."""
 
@@ -156,13 +166,14 @@ class Database:
                 self.db.rollback()
 
     @property
-    def has_mentions(self) -> bool:
-        return self.value("PRAGMA user_version") >= 2
+    def schema(self) -> int:
+        return self.value("PRAGMA user_version")
 
-    def upgrade(self) -> None:
-        """Bring the graph to the latest schema, within the transaction that needs it."""
-        if not self.has_mentions:
-            _add_mention_tables(self.db)
+    def upgrade(self, version: int = SCHEMA_VERSION) -> None:
+        """Bring the graph up to a schema, within the transaction that needs it."""
+        for step in range(self.schema + 1, version + 1):
+            for statement in _additions(step):
+                self.db.execute(statement)
 
     def undo(self) -> str:
         """Take back the last batch, and say what it was."""

@@ -88,7 +88,7 @@ def describe(store: Store, descriptions: Iterable[tuple[str, str]]) -> None:
         if (entity := store.entity(id)) and entity.description is None:
             store.put_entity(entity._replace(description=description))
 
-# %% ../../../nbs/library/names/graph/editing.ipynb #03922db7
+# %% ../../../nbs/library/names/graph/editing.ipynb #0ce756bd
 def add_entity(store: Store, name: str, path: str | None, description: str, claimed: set[str]) -> str:
     """The id of the entity that a row stands for. `claimed` holds those of the batch's earlier rows."""
     owners = store.owners(name)
@@ -99,7 +99,7 @@ def add_entity(store: Store, name: str, path: str | None, description: str, clai
         if not (described_apart or classed_apart):
             text = old.description or description or None
             store.put_entity(old._replace(path=path or old.path, description=text, labelled=bool(path or old.labelled)))
-            id = old.id
+            store.set_found(id := old.id, None)
             break
     else:
         store.detach(each for each in owners if each.kind == "matched")
@@ -107,15 +107,18 @@ def add_entity(store: Store, name: str, path: str | None, description: str, clai
     claimed.add(id)
     return id
 
-# %% ../../../nbs/library/names/graph/editing.ipynb #1b3cd17b
-def merge(store: Store, entity: str, into: str) -> None:
+# %% ../../../nbs/library/names/graph/editing.ipynb #84ff847a
+def merge(store: Store, entity: str, into: str, matched: bool = False) -> None:
+    """A merge that is `matched` is the matcher's, and confirms no name."""
     gone, kept = find_entity(store, entity), find_entity(store, into)
     if gone == kept:
         return
     names = store.names(gone.id)
     store.delete_entity(gone.id, heir=kept.id)
     for name, _, kind, score in names:
-        store.attach(name, kept.id, "matched" if kind == "matched" else "confirmed", score)
+        store.attach(
+            name, kept.id, "matched" if kind == "matched" or (matched and kind == "name") else "confirmed", score
+        )
     path = gone.path if kept.path is None or gone.labelled > kept.labelled else kept.path
     store.put_entity(
         Entity(kept.id, kept.name, path, kept.description or gone.description, kept.labelled or gone.labelled)

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['EntityGraph']
 
-# %% ../../../nbs/library/names/graph/entity_graph.ipynb #a61e51f2
+# %% ../../../nbs/library/names/graph/entity_graph.ipynb #cf58cd3e
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -16,39 +17,30 @@ from ...io import Encoding, Source
 from ...learning import Encoder
 from . import editing
 from .drawing import draw_tree
-from .editing import class_path, create_entity, find_entity, tidy_columns
+from .editing import class_path, find_entity, tidy, tidy_columns
 from .exchange import export_entities, import_entities, read_entities
-from .store import Review, Store
+from .normalizing import Batch, Outcome, stored_outcome
+from .regrouping import known_names, regroup, waiting_clusters
+from .rows import settle_rows
+from .store import Store
 from .tables import entity_table, mention_table, outcome_table, profile_table, review_table
-from .verdicts import confirm_alias, read_verdicts
-from ..matching.classes import UNKNOWN, Classifier
-from ..matching.matcher import Matcher, Outcome
-from ..matching.retrieval import NameIndex
+from .verdicts import apply_verdicts, read_verdicts
+from ..matching.classes import Classifier
+from ..matching.forms import is_placeholder
+from ..matching.known import KnownNames
+from ..matching.matcher import Known, Matcher
 
-# %% ../../../nbs/library/names/graph/entity_graph.ipynb #5c6d1fba
-def _stored_outcome(store: Store, name: str) -> Outcome | None:
-    if not (known := store.owners(name)):
-        return None
-    if len(known) == 1:
-        return Outcome("alias", known[0].entity, known[0].score, reason="already known")
-    ids = [each.entity for each in known]
-    return Outcome("review", ids[0], 1 / len(ids), " | ".join(ids), "several entities have this name")
-
-
+# %% ../../../nbs/library/names/graph/entity_graph.ipynb #b7b7e1a4
 def _descriptions(names: list[str], texts: list[str]) -> dict[str, str]:
     described = [(len(text), text, name) for name, text in zip(names, texts, strict=True) if text]
     return {name: text for _, text, name in sorted(described)}
 
-
-def _create_guessed(store: Store, name: str, path: str, description: str | None) -> str:
-    """Make an entity whose class the classifier is not to learn from."""
-    return create_entity(store, name, None if path == UNKNOWN else path, description, labelled=False)
-
-# %% ../../../nbs/library/names/graph/entity_graph.ipynb #a8953d30
+# %% ../../../nbs/library/names/graph/entity_graph.ipynb #04f872b1
 class EntityGraph:
     """Entities with their classes and aliases, in a file or in memory.
 
     `encoder` is "minilm", a Hugging Face model's name, an `Encoder`, or None for no download.
+    `kind` is organization, person, title, product, affiliation or other. By default it is guessed for each batch.
     `method="terms"` is for technical terms, among which a longer name is usually a narrower thing.
     `method="cosine"` matches by one threshold on the embeddings' cosine, in place of the learned scores.
     """
@@ -59,8 +51,9 @@ class EntityGraph:
         encoder: Encoder | str | None = "minilm",
         method: str = "learned",
         threshold: float | None = None,
+        kind: str | None = None,
     ):
-        self.matcher = Matcher(encoder, method, threshold)
+        self.matcher = Matcher(encoder, method, threshold, kind)
         self.store = Store(path)
         self._cache: dict[str, tuple[Any, Any]] = {}
 
@@ -76,96 +69,127 @@ class EntityGraph:
             self._cache[what] = version, make()
         return self._cache[what][1]
 
-    def _index(self) -> tuple[NameIndex, list[str]]:
-        rows = self.store.sure_names()
-        names, cores, initials, entities = ([row[place] for row in rows] for place in range(4))
-        return NameIndex(names, cores, initials, self.matcher.vectors(names)), entities
+    def _known(self) -> Known:
+        return self._cached("names", lambda: known_names(self.store, self.matcher))
 
     def _classifier(self) -> Classifier:
         known = self.store.entities(only_labelled=True)
         texts, paths = [each.description or each.name for each in known], [each.path or "" for each in known]
         return Classifier(self.matcher.encoder).fit(texts, paths)
 
-    def _outcomes(self, names: Iterable[str], texts: Mapping[str, str]) -> dict[str, Outcome]:
-        stored = {name: _stored_outcome(self.store, name) for name in sorted(set(names) - {""})}
-        outcomes = {name: outcome for name, outcome in stored.items() if outcome}
-        if asked := [name for name in stored if name not in outcomes]:
-            index, entities = self._cached("index", self._index)
-            outcomes |= self.matcher.against(
-                index, entities, asked, texts, lambda id: find_entity(self.store, id).description
-            )
-        return outcomes
-
-    def _classes(self, outcomes: Mapping[str, Outcome], texts: Mapping[str, str]) -> dict[str, str]:
-        """The predicted class of each name that is no alias."""
-        if not (names := sorted(name for name, outcome in outcomes.items() if outcome.status != "alias")):
+    def _classes(self, names: Iterable[str], texts: Mapping[str, str]) -> dict[str, str]:
+        """The predicted class of each name."""
+        if not (names := sorted(names)):
             return {}
         guesses = self._cached("classifier", self._classifier).predict([texts.get(name) or name for name in names])
         return dict(zip(names, guesses, strict=True))
 
+    def _batch(self, names: list[str], given: list[str]) -> tuple[Batch, dict[str, Outcome], list[str]]:
+        """A batch of these names, the outcomes of those that the graph has, and the others but placeholders."""
+        counts = Counter(names)
+        stored = {name: outcome for name in counts if (outcome := stored_outcome(self.store, name))}
+        unknown = sorted(name for name in counts if name not in stored and not is_placeholder(name))
+        counts = Counter({name: counts[name] for name in [*stored, *unknown]})
+        kind = self.matcher.kind_of(list(counts), self._known())
+        return Batch(self.store, kind, self.matcher.doubtful, counts, _descriptions(names, given)), stored, unknown
+
+    def _foreseen(self, batch: Batch, names: list[str]) -> dict[str, Outcome]:
+        together = [[name] for name in names]
+        return batch.foreseen(self.matcher.resolve(together, batch.counts, batch.kind, self._known(), batch.texts))
+
     def match(self, names: Iterable[str], descriptions: Any = None) -> pd.DataFrame:
         """A row for each name: its status (alias, review or new), best candidate, score and class. Nothing is stored.
 
-        Empty cells are skipped and counted in `attrs["skipped"]`. The index gives each row's place among `names`.
+        Empty cells and placeholders such as N/A are skipped, and counted in `attrs["skipped"]`. The index gives each
+        row's place among `names`, and `attrs["kind"]` the kind of name that they were taken for.
         """
         tidied, given = tidy_columns(names, descriptions=descriptions)
-        texts = _descriptions(tidied, given)
         with self.store.transaction(writing=False):
-            outcomes = self._outcomes(tidied, texts)
-            return outcome_table(self.store, tidied, outcomes, self._classes(outcomes, texts))
+            batch, outcomes, unknown = self._batch(tidied, given)
+            outcomes |= self._foreseen(batch, unknown)
+            paths = self._classes((name for name, each in outcomes.items() if each.status != "alias"), batch.texts)
+            return outcome_table(self.store, tidied, list(map(outcomes.get, tidied)), paths, batch.kind)
 
-    def normalize(self, names: Iterable[str], descriptions: Any = None, classes: Any = None) -> pd.DataFrame:
-        """As `match`, and store the outcome: an alias joins its entity, and a new name becomes its own.
+    def normalize(
+        self, names: Iterable[str], descriptions: Any = None, classes: Any = None, evidence: Any = None
+    ) -> pd.DataFrame:
+        """As `match`, and store the outcome: an alias joins its entity, and each group of new names becomes one.
 
-        A new entity's class is predicted, unless `classes` has it.
+        A new entity's class is predicted, unless `classes` has it. `evidence` is a table of other columns, with a row
+        for each name. It can join rows that names alone would not, and part rows that share a name.
         """
         tidied, given, cells = tidy_columns(names, descriptions=descriptions, classes=classes)
         paths = {name: path for name, path in zip(tidied, map(class_path, cells), strict=True) if path}
-        store, texts = self.store, _descriptions(tidied, given)
-        with store.batch("normalize"):
-            waiting = {name: Outcome("review", *row[2:]) for name in set(tidied) if (row := store.review(name))}
-            outcomes = self._outcomes((name for name in tidied if name not in waiting), texts)
-            paths |= self._classes(
-                {name: each for name, each in (outcomes | waiting).items() if name not in paths}, texts
-            )
-            outcomes |= dict(
-                self.matcher.among_new(
-                    outcomes, lambda name: _create_guessed(store, name, paths[name], texts.get(name))
+        with self.store.batch("normalize"):
+            self.store.upgrade()
+            batch, outcomes, unknown = self._batch(tidied, given)
+            if evidence is not None and unknown + list(outcomes):
+                batch.paths = self._classes(set(batch.counts) - paths.keys(), batch.texts) | paths
+                found = self._with_evidence(
+                    batch, tidied, pd.DataFrame(evidence), outcomes | self._foreseen(batch, unknown)
                 )
-            )
-            for name, (status, id, score, candidates, reason) in outcomes.items():
-                if status == "review" and id:
-                    store.add_review(Review(name, texts.get(name), id, score, candidates, reason))
-                elif status == "alias" and id:
-                    store.attach(name, id, "matched", score)
-                    editing.describe(store, [(id, texts[name])] if name in texts else [])
-            return outcome_table(store, tidied, outcomes | waiting, paths)
+            else:
+                outcomes |= self._by_name(batch, unknown, paths)
+                found = list(map(outcomes.get, tidied))
+            self.store.put_counts(sorted(batch.counts.items()))
+            return outcome_table(self.store, tidied, found, batch.paths, batch.kind)
+
+    def _by_name(self, batch: Batch, names: list[str], paths: dict[str, str]) -> dict[str, Outcome]:
+        """Names that wait keep their outcomes, unless new ones have come that may settle them."""
+        reviews = {each.name: each for each in self.store.reviews()}
+        together = [[name] for name in names if name not in reviews]
+        together += waiting_clusters(self.store) if together else []
+        batch.texts = {name: each.description for name, each in reviews.items() if each.description} | dict(batch.texts)
+        counts = (self.store.counts() if together else {}) | dict(batch.counts)
+        clusters = self.matcher.resolve(together, counts, batch.kind, self._known(), batch.texts)
+        unclassed = {name for each in clusters if not each.entity for name in each.names} | reviews.keys() & set(names)
+        batch.paths = self._classes(unclassed - paths.keys(), batch.texts) | paths
+        return {name: Outcome("review", *each[2:]) for name, each in reviews.items()} | batch.settle(clusters)
+
+    def _with_evidence(
+        self, batch: Batch, names: list[str], evidence: pd.DataFrame, by_name: dict[str, Outcome]
+    ) -> list[Outcome | None]:
+        if len(evidence) != len(names) or evidence.columns.empty:
+            raise ValueError(f"There are {len(names):,} names, but the evidence has the shape {evidence.shape}.")
+        rows = [
+            (name, *map(tidy, cells)) for name, cells in zip(names, evidence.to_numpy(object).tolist(), strict=True)
+        ]
+        columns, scorer = (
+            [str(column).lower() for column in evidence.columns],
+            self.matcher.scorer(self._known(), batch.kind),
+        )
+        outcomes = settle_rows(
+            batch, [row for row in rows if row[0] in by_name], columns, by_name, scorer, self.matcher.threshold
+        )
+        return list(map(outcomes.get, rows))
 
     def review(self) -> pd.DataFrame:
-        """The names that are waiting for a verdict, with an empty `verdict` column to fill in."""
-        return review_table(self.store)
+        """A question on each row, with an empty `verdict` to fill in. Those that settle the most come first."""
+        with self.store.transaction(writing=False):
+            return review_table(self.store)
 
     def apply_verdicts(
         self, verdicts: Source | pd.DataFrame, column: str | None = None, encoding: Encoding = None
     ) -> int:
-        """Apply a filled-in review, and give the number of verdicts. If one can't be applied, none is."""
-        store, entities = self.store, read_verdicts(verdicts, column, encoding)
-        with store.batch("verdicts"):
-            texts = {each.name: each.description or "" for each in store.reviews()}
-            if unseen := [name for name in entities if name not in texts and not store.owners(name)]:
-                raise ValueError(
-                    f"The graph has never seen {unseen[0]!r}. If the names are in another column, give --column."
-                )
-            # Those that make new entities come first, so that the others can name them.
-            new = {name: Outcome("new") for name, entity in entities.items() if entity is None}
-            for name, path in self._classes(new, texts).items():
-                if not any(each.kind == "name" for each in store.owners(name)):
-                    store.detach(store.owners(name))
-                    _create_guessed(store, name, path, texts.get(name))
-            for name, entity in entities.items():
-                if entity is not None:
-                    confirm_alias(store, name, entity)
-        return len(entities)
+        """Apply a filled-in review, and give the number of verdicts. If one can't be applied, none is.
+
+        Once there are ten answers, the matcher learns from them, and looks again at the entities that it found.
+        """
+        with self.store.batch("verdicts"):
+            self.store.upgrade()
+            judged, reviews = read_verdicts(self.store, verdicts, column, encoding), self.store.reviews()
+            names, texts = [each.name for each in judged], {each.name: each.description or "" for each in reviews}
+            batch, _, _ = self._batch(names, [texts.get(name, "") for name in names])
+            batch.paths = self._classes({*names, *texts} if any(each.answer != "yes" for each in judged) else (), texts)
+            nothing = Known(KnownNames.of([]), KnownNames.of([]))
+
+            def group(lists: list[list[str]]) -> list[list[str]]:
+                apart = nothing._replace(answers=[each for each in self.store.answers() if set(each[:2]) <= set(names)])
+                return [each.names for each in self.matcher.resolve(lists, batch.counts, batch.kind, apart, {})]
+
+            if count := apply_verdicts(batch, judged, group):
+                regroup(self.store, self.matcher, self._known(), batch.paths)
+            return count
 
     def id_of(self, entity: str) -> str:
         """The id of the one entity that has this id or name."""

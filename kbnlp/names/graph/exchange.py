@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ENTITY', 'CLASS', 'EXPORTS', 'export_entities', 'Entry', 'read_entities', 'import_entities']
 
-# %% ../../../nbs/library/names/graph/exchange.ipynb #cb4e615e
+# %% ../../../nbs/library/names/graph/exchange.ipynb #ce47f23f
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,7 +30,8 @@ from kbnlp.names.graph.editing import (
 )
 from .store import Store
 from ..matching.classes import lineage
-from ..matching.forms import LEGAL_FORMS, form_of
+from ..matching.forms import form_of
+from ..matching.vocabulary import legal_forms
 
 ENTITY, CLASS = "urn:kbnlp:entity:", "urn:kbnlp:class:"
 EXPORTS = [".ttl", ".graphml", ".csv", ".tsv", ".xlsx", ".jsonl"]
@@ -143,7 +144,7 @@ def _read_skos(source: Source) -> Iterator[Entry]:
         aliases = others + labels(concept, SKOS.altLabel)
         yield Entry(str(concept).removeprefix(ENTITY), name, path, description, aliases)
 
-# %% ../../../nbs/library/names/graph/exchange.ipynb #16feb3fe
+# %% ../../../nbs/library/names/graph/exchange.ipynb #dd3eff64
 _ALIAS = re.compile(r'\s*(?:"((?:[^"\n]|"")+)"\s*(?=[;|\n]|$)|([^;|\n]+))')
 _OPTIONAL = [("id",), ("class", "type", "category"), ("description", "definition"), ("aliases", "alias", "synonyms")]
 
@@ -151,7 +152,7 @@ _OPTIONAL = [("id",), ("class", "type", "category"), ("description", "definition
 def _could_be_a_list(alias: str, name: str) -> bool:
     """Whether the commas in an alias might part several. Those in "Apple, Inc." and "Smith, John" don't."""
     _, *rest = re.split(r",(?!\d)", alias)
-    known = {*form_of(name).words, *LEGAL_FORMS}
+    known = {*form_of(name).words, *legal_forms()}
     explained = all(word in known or len(word) == 1 for part in rest for word in form_of(part).words)
     return bool(rest) and "," not in name and not explained
 

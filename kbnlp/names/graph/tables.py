@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['entity_table', 'mention_table', 'review_table', 'outcome_table', 'profile_table']
 
-# %% ../../../nbs/library/names/graph/tables.ipynb #033eac7a
+# %% ../../../nbs/library/names/graph/tables.ipynb #ae3b105b
 from collections import defaultdict
+from collections.abc import Mapping
 
 import pandas as pd
 
 from .editing import find_entity
-from .store import Store
+from .normalizing import Outcome
+from .store import Review, Store
 from ..matching.classes import UNKNOWN
-from ..matching.matcher import Outcome
 
-# %% ../../../nbs/library/names/graph/tables.ipynb #4f457ce8
+# %% ../../../nbs/library/names/graph/tables.ipynb #e07abb2c
 def entity_table(store: Store) -> pd.DataFrame:
     with store.transaction(writing=False):
         entities, aliases = store.entities(), defaultdict[str, list[str]](list)
@@ -30,28 +31,42 @@ def mention_table(store: Store, id: str | None) -> pd.DataFrame:
 
 
 def review_table(store: Store) -> pd.DataFrame:
-    rows = [
-        (each.name, find_entity(store, each.entity).name, each.score, each.entity, each.candidates, each.reason, "")
-        for each in store.reviews()
-    ]
-    return pd.DataFrame(rows, columns=["name", "entity", "score", "id", "candidates", "reason", "verdict"])
+    """A row for each cluster that waits, and for each entity that may be another."""
+    counts, clusters, heads, rows = store.counts(), defaultdict[str, list[Review]](list), store.heads(), []
 
-# %% ../../../nbs/library/names/graph/tables.ipynb #ea4b2214
+    def add(names: list[str], own_id: str, other: str, score: float, candidates: str, reason: str) -> None:
+        occurrences, entity = sum(counts.get(name, 1) for name in names), find_entity(store, other).name
+        rows.append(
+            (names[0], entity, "", occurrences, "\n".join(names[1:][:20]), score, reason, candidates, other, own_id)
+        )
+
+    for review in store.reviews():
+        clusters[heads[review.name]].append(review)
+    for head, reviews in clusters.items():
+        reviews.sort(key=lambda review: review.name != head)
+        add([review.name for review in reviews], "", *reviews[0][2:])
+    for id, other, score, reason in store.questions():
+        names = sorted(store.names(id), key=lambda each: (each.kind != "name", -counts.get(each.name, 1), each.name))
+        add([each.name for each in names], id, other, score, "", reason)
+    columns = ["name", "entity", "verdict", "occurrences", "spellings", "score", "reason", "candidates", "id", "own id"]
+    return pd.DataFrame(sorted(rows, key=lambda row: (-row[3], -round(row[5], 4), row[0])), columns=columns)
+
+# %% ../../../nbs/library/names/graph/tables.ipynb #d912f80c
 def outcome_table(
-    store: Store, names: list[str], outcomes: dict[str, Outcome], classes: dict[str, str]
+    store: Store, names: list[str], outcomes: list[Outcome | None], classes: Mapping[str, str], kind: str
 ) -> pd.DataFrame:
     """A row for each of `names` that has an outcome, indexed by its place among them."""
-    entities = {id: store.entity(id) for id in {outcome.id for outcome in outcomes.values()} if id}
+    entities = {id: store.entity(id) for id in {outcome.id for outcome in outcomes if outcome} if id}
     rows = {}
-    for place, name in enumerate(names):
-        if name in outcomes:
-            status, id, score, candidates, reason = outcomes[name]
+    for place, (name, outcome) in enumerate(zip(names, outcomes, strict=True)):
+        if outcome:
+            status, id, score, candidates, reason = outcome
             entity = entities.get(id or "")
-            path = entity.path if entity and status == "alias" else classes[name]
+            path = entity.path if entity and status == "alias" else classes.get(name)
             rows[place] = name, status, entity and entity.name, score, path or UNKNOWN, id, candidates, reason
     columns = ["name", "status", "entity", "score", "class", "id", "candidates", "reason"]
     table = pd.DataFrame(rows.values(), list(rows), columns)
-    table.attrs["skipped"] = len(names) - len(table)
+    table.attrs |= {"skipped": len(names) - len(table), "kind": kind}
     return table
 
 # %% ../../../nbs/library/names/graph/tables.ipynb #5ac04375
