@@ -285,3 +285,10 @@ def test_outputs_never_replace_the_graph_or_the_users_headings(save):
     common = ["normalize", str(save("a.csv", "Name\nAcme\n")), "--encoder", "none", "--graph"]
     assert main([*common, "g.csv", "-o", "g.csv"]) == main([*common, "g", "--undo"]) == 1
     assert main([*common, "g", "-o", "out.csv"]) == 0 and read_table("out.csv").columns[0] == "Name"
+
+
+def test_the_cosine_method_names_its_best_candidate():
+    graph = EntityGraph(method="cosine")
+    graph.add(["Oslo", "Tata Steel"])
+    table = graph.match(["OSLO", "Tata Motors"])
+    assert list(table["status"]) == ["alias", "new"] and list(table["entity"]) == ["Oslo", "Tata Steel"]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['THRESHOLDS', 'DOUBTFUL', 'Answer', 'SURE', 'AGREEING', 'Known', 'Matcher']
 
-# %% ../../../nbs/library/names/matching/matcher.ipynb #db5ee03b
+# %% ../../../nbs/library/names/matching/matcher.ipynb #66af222f
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from .scoring import FEWEST_ANSWERS, Scorer, default_network
 from .spellings import best_first
 
 THRESHOLDS = {"learned": 0.6, "terms": 0.88, "cosine": 0.8}  # the score from which each method joins two names
-DOUBTFUL = {"learned": 0.2, "terms": 0.4, "cosine": 1.0}  # and that from which they are worth a look
+DOUBTFUL = {"learned": 0.2, "terms": 0.51, "cosine": 1.0}  # and that from which they are worth a look
 Answer = tuple[str, str, bool]  # two names, and whether a person said that they are the same
 
 # %% ../../../nbs/library/names/matching/matcher.ipynb #d8897af9
@@ -61,7 +61,7 @@ def _taught(scorer: Scorer, known: Known, kind: str) -> Scorer:
     same = np.array([same for _, _, same in known.answers])
     return scorer.taught(column.pairs(asked, asked + 1), same, column.pairs(firsts[unlikely], seconds[unlikely]))
 
-# %% ../../../nbs/library/names/matching/matcher.ipynb #d7ee7cb6
+# %% ../../../nbs/library/names/matching/matcher.ipynb #cccd91de
 def _by_cosine(names: list[str], vectors: np.ndarray, known: Known, threshold: float) -> list[Cluster]:
     pool = [(name, entity) for each in known[:2] for name, entity in zip(each.names, each.entities, strict=True)]
     theirs = np.vstack([*(each.vectors for each in known[:2] if each.names and each.vectors is not None), vectors])
@@ -69,9 +69,11 @@ def _by_cosine(names: list[str], vectors: np.ndarray, known: Known, threshold: f
     for place, (name, rows) in enumerate(zip(names, nearest(vectors, theirs).tolist(), strict=True)):
         near = [(float(theirs[row] @ vectors[place]), row) for row in rows if row < len(pool) or row in clusters]
         cosine, row = max(near, default=(0.0, -1))
+        choices = [Choice(pool[each][1], pool[each][0], 0, 0, score) for score, each in near if each < len(pool)]
         if cosine < threshold:
             row = len(pool) + place
         joined = clusters.setdefault(row, Cluster([], pool[row][1] if row < len(pool) else None))
+        joined.choices = [] if joined.entity else joined.choices or sorted(choices, key=lambda each: -each.score)[:1]
         joined.names.append(name)
         joined.scores[name] = cosine
     return list(clusters.values())
