@@ -46,7 +46,7 @@ def _descriptions(args: argparse.Namespace, names: list[str], texts: list[str]) 
         known |= {str(article.id): article.text for article in Wikipedia(args.wikipedia).articles(missing, intro=True)}
     return [text or known.get(name, "") for name, text in zip(names, texts, strict=True)]
 
-# %% ../../nbs/library/cli/normalize.ipynb #1dd4354d
+# %% ../../nbs/library/cli/normalize.ipynb #134025f0
 def _with_results(table: Table, frame: Any, result: Any) -> Any:
     import pandas as pd
 
@@ -61,11 +61,15 @@ def _with_results(table: Table, frame: Any, result: Any) -> Any:
 
 
 def _normalize_table(args: argparse.Namespace, table: Table, column: str, graph: Any, output: Output | None) -> None:
+    from kbnlp.names.graph.tables import with_earlier_ids
+
     frame, described = as_frame(table), args.description_column or "description"
     names = list(frame.iloc[:, table.place(column)])
     texts = list(frame.iloc[:, table.place(described)]) if table.has(described) else [""] * len(names)
     evidence = frame.iloc[:, [table.place(name) for name in args.evidence]] if args.evidence else None
     result = graph.normalize(names, _descriptions(args, names, texts), evidence=evidence)
+    if not args.names and (ids := next((name for name in ("kbnlp id", "id") if table.has(name)), None)):
+        result = with_earlier_ids(graph.store, result, list(frame.iloc[:, table.place(ids)]))
     if output:
         sheet = _with_results(table, frame, result)
         output.write(partial(write_sheet, sheet, column=sheet.columns[-1]))

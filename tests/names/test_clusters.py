@@ -128,3 +128,41 @@ def test_kind_evidence_and_review_on_the_command_line(save, capsys):
     assert main([*common, str(people), "--kind", "person", "--evidence", "post code", "-o", "out.csv"]) == 0
     ids = list(read_table("out.csv")["id"])
     assert ids[0] == ids[2] != ids[1]
+
+
+def test_trades_after_one_short_name_stay_apart():
+    trades = [f"Acme {trade} Ltd" for trade in ("Plumbing", "Catering", "Dental", "Roofing")]
+    assert all(len(group & set(trades)) < 2 for group in partition(filed(["Acme Ltd", "Acme Ltd", *trades])))
+
+
+def test_campuses_stay_apart_and_are_no_people():
+    campuses = ["University of California, Berkeley", "University of California, Davis"]
+    assert not any(set(campuses) <= group for group in partition(filed(campuses, kind="affiliation")))
+    assert EntityGraph(encoder=None).match(["University of Washington", "York University"]).attrs["kind"] != "person"
+
+
+def test_a_full_name_leads_its_initials():
+    assert list(filed(["Smith, J.", "Smith, J.", "Smith, John"], kind="person").entities()["name"]) == ["Smith, John"]
+
+
+def test_refused_names_with_an_added_word_stay_apart():
+    graph = filed(["Acme Ltd", "Acme Ltd", "Acme Ltd.", "Acme Plumbing Ltd"])
+    answer(graph, {"Acme Ltd.": "no", "Acme Plumbing Ltd": "no"})
+    assert len(graph) == 3
+
+
+@pytest.mark.parametrize("row", [FIRM[0], FIRM[3]])
+def test_a_split_works_from_either_row_and_twice(row):
+    graph = filed(FIRM)
+    for _ in range(2):
+        answer(graph, {row: f"split: {FIRM[3]}"})
+        assert partition(graph) == {frozenset(FIRM) - {FIRM[3]}, frozenset(FIRM[3:4])}
+
+
+def test_twins_and_namesakes_keep_their_own_ids_through_verdicts(save):
+    common = ["normalize", "--graph", "graph", "--encoder", "none"]
+    rows = "John Smith,LS1 4AB,1970\nJohn Smith,M1 2CD,1985\nPeter Jones,B1 1AA,1990\nPaul Jones,B1 1AA,1990\n"
+    table = save("a.csv", f"name,postcode,born\n{rows}")
+    assert main([*common, str(table), "--evidence", "postcode", "born", "-o", "a.xlsx"]) == 0
+    assert main([*common, "--verdicts", "a.xlsx", "-o", "b.xlsx"]) == 0
+    assert read_table("a.xlsx")["id"].nunique() == 4 and read_table("b.xlsx")["id"].equals(read_table("a.xlsx")["id"])

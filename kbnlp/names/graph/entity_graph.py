@@ -35,7 +35,7 @@ def _descriptions(names: list[str], texts: list[str]) -> dict[str, str]:
     described = [(len(text), text, name) for name, text in zip(names, texts, strict=True) if text]
     return {name: text for _, text, name in sorted(described)}
 
-# %% ../../../nbs/library/names/graph/entity_graph.ipynb #04f872b1
+# %% ../../../nbs/library/names/graph/entity_graph.ipynb #33e77efe
 class EntityGraph:
     """Entities with their classes and aliases, in a file or in memory.
 
@@ -184,8 +184,9 @@ class EntityGraph:
             nothing = Known(KnownNames.of([]), KnownNames.of([]))
 
             def group(lists: list[list[str]]) -> list[list[str]]:
+                """Strictly, as terms are: refused names are one only if no word is added."""
                 apart = nothing._replace(answers=[each for each in self.store.answers() if set(each[:2]) <= set(names)])
-                return [each.names for each in self.matcher.resolve(lists, batch.counts, batch.kind, apart, {})]
+                return [each.names for each in self.matcher.resolve(lists, batch.counts, "term", apart, {})]
 
             if count := apply_verdicts(batch, judged, group):
                 regroup(self.store, self.matcher, self._known(), batch.paths)

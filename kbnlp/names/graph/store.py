@@ -64,7 +64,7 @@ _OWNERS = (
     "OR NOT EXISTS (SELECT 1 FROM names WHERE name = held.name AND kind = 'name'))"
 )
 
-# %% ../../../nbs/library/names/graph/store.ipynb #a6813018
+# %% ../../../nbs/library/names/graph/store.ipynb #0611db1c
 class Store(Database):
     """A graph's entities, names, reviews, mentions and relations."""
 
@@ -212,6 +212,12 @@ class Store(Database):
         """The entity, name and cells of each row of evidence whose entity still has that name."""
         query = "SELECT entity, name, cells FROM details JOIN names USING (name, entity) ORDER BY details.row"
         return [(id, name, json.loads(cells)) for id, name, cells in self.run(query)]
+
+    def filed_by_evidence(self, name: str) -> list[str]:
+        """The entities that have rows with this name."""
+        return [
+            id for (id,) in self.run("SELECT entity FROM names JOIN details USING (entity, name) WHERE name = ?", name)
+        ]
 
     def add_row(self, id: str, name: str, cells: dict[str, str]) -> None:
         self.run("INSERT OR IGNORE INTO details VALUES (NULL, ?, ?, ?)", id, name, json.dumps(cells, sort_keys=True))

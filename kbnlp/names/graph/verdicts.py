@@ -109,7 +109,7 @@ def _confirm(store: Store, verdict: Verdict, id: str, followers: Iterable[str]) 
     for name in followers:
         store.attach(name, id, "matched")
 
-# %% ../../../nbs/library/names/graph/verdicts.ipynb #8b01d094
+# %% ../../../nbs/library/names/graph/verdicts.ipynb #901da3a9
 Group = Callable[[list[list[str]]], list[list[str]]]  # joins lists of names that are one thing
 
 
@@ -131,15 +131,26 @@ def _refuse(store: Store, verdict: Verdict, followers: list[str]) -> list[str]:
 
 
 def _split(batch: Batch, verdict: Verdict, wanted: str) -> None:
+    """A bare split on an alias's row parts only that alias. A spelling that was parted before is passed over."""
     store, own = batch.store, _own_entity(batch.store, verdict)
-    spellings = [each.name for each in store.names(own)] if own else store.cluster_of(verdict.name)
-    parted = [tidy(each) for each in wanted.split(";") if each.strip()]
-    if strangers := [name for name in parted if name not in spellings or name == verdict.name]:
-        raise ValueError(f"{strangers[0]!r} is not one of the other spellings of {verdict.name!r}.")
-    groups = [parted] if parted else [[name] for name in spellings if name != verdict.name]
-    for names in groups:
-        store.add_answer(names[0], verdict.name, False)
-    _make_entities(batch, groups)
+    entity = None if store.review(verdict.name) else find_entity(store, own or verdict.name)
+    head = entity.name if entity else verdict.name
+    spellings = [each.name for each in store.names(entity.id)] if entity else store.cluster_of(head)
+    parted, done = [tidy(each) for each in wanted.split(";") if each.strip()], store.answers()
+    parted = parted or [verdict.name] * (head != verdict.name)
+    for name in parted:
+        if (name == head and not any(each[0] == name and not each[2] for each in done)) or not (
+            name in spellings or (name, head, False) in done
+        ):
+            raise ValueError(f"{name!r} is not one of the other spellings of {head!r}.")
+    groups = (
+        [[name for name in parted if name in spellings and name != head]]
+        if parted
+        else [[name] for name in spellings if name != head]
+    )
+    for name in (name for names in groups for name in names):
+        store.add_answer(name, head, False)
+    _make_entities(batch, filter(None, groups))
 
 
 def _rename(batch: Batch, verdict: Verdict, name: str) -> None:

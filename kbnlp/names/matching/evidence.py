@@ -56,7 +56,7 @@ def _neighbours(codes: np.ndarray, usable: np.ndarray, order: np.ndarray, reach:
     pairs = np.hstack([np.stack([rows[:-step], rows[step:]]) for step in range(1, reach + 1)])
     return pairs[:, (codes[pairs[0]] == codes[pairs[1]]) & usable[pairs[0]]]
 
-# %% ../../../nbs/library/names/matching/evidence.ipynb #25aa5b23
+# %% ../../../nbs/library/names/matching/evidence.ipynb #5321d6ea
 class RowLinker:
     """Rows that have these `names` and `columns` of cells."""
 
@@ -96,7 +96,10 @@ class RowLinker:
             for field, each in zip(self.fields, levels, strict=True):
                 found = np.bincount(each, matches, 5)[:MISSING] + 20 * _USUAL_M
                 field.m = found / found.sum()
-        self.identifies = [(~unlike[each == EQUAL]).sum() + 1 > 0.55 * ((each == EQUAL).sum() + 0.5) for each in levels]
+        doubt = 20 if self.column.kind == "person" else 0.5
+        self.identifies = [
+            (~unlike[each == EQUAL]).sum() + 1 > 0.55 * ((each == EQUAL).sum() + doubt) for each in levels
+        ]
 
     def score(self, firsts: np.ndarray, seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each pair's log-odds, and a conflict for those that are far from one."""

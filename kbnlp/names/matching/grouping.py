@@ -23,7 +23,7 @@ from .retrieval import NameIndex
 from .scoring import Scorer
 from .spellings import best_first, signature, spelling_of
 
-# %% ../../../nbs/library/names/matching/grouping.ipynb #50721765
+# %% ../../../nbs/library/names/matching/grouping.ipynb #57fab88d
 @dataclass
 class Cluster:
     names: list[str]
@@ -33,7 +33,7 @@ class Cluster:
     rivals: list[tuple["Cluster", Choice]] = field(default_factory=list, repr=False, compare=False)
 
 
-FEWEST_BRANCHES = 3
+FEWEST_BRANCHES = 6  # Fewer are as likely to be unrelated firms.
 
 
 def _stems(forms: Sequence[Form], firsts: np.ndarray, seconds: np.ndarray) -> frozenset[int]:

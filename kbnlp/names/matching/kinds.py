@@ -5,20 +5,20 @@
 # %% auto #0
 __all__ = ['KINDS', 'shown_kind', 'guess_kind']
 
-# %% ../../../nbs/library/names/matching/kinds.ipynb #a3f390cf
+# %% ../../../nbs/library/names/matching/kinds.ipynb #64ee48fc
 import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable
 from heapq import nsmallest
 
-from .affiliations import is_affiliation
+from .affiliations import is_affiliation, rank_of
 from .forms import form_of
 from .vocabulary import DESCRIPTORS, VOCABULARY, nicknames, zipf
 
 KINDS = "other", "organization", "person", "title", "product", "affiliation"
 
-# %% ../../../nbs/library/names/matching/kinds.ipynb #9d3b32c0
+# %% ../../../nbs/library/names/matching/kinds.ipynb #75b1547a
 _TITLE_WORDS = frozenset(VOCABULARY["kinds"]["title"].split())
 _INITIALLED = re.compile(r"[\w'-]{3,},( ?[A-Z]\.?)+|([A-Z]\. ?){1,3} [\w'-]{3,}|[A-Z][a-z][\w'-]+ [A-Z]{1,2}")
 _CODE = re.compile(r"\b(?=\w*\d)(?=\w*[A-Za-z])(?!\d+(st|nd|rd|th)\b)\w{4,}|\d ?(m?g|mcg|ml|kg|l|oz|gb|mm)\b", re.I)
@@ -36,6 +36,8 @@ def shown_kind(name: str) -> str:
         return "product"
     if form.legal or not DESCRIPTORS.isdisjoint(words):
         return "organization"
+    if rank_of(name) == 0:  # Universities are often named after people.
+        return "other"
     given = any(word in nicknames() and len(word) > 2 and zipf(word) < 5.4 for word in words[:1] + words[-1:])
     return "person" if 1 < len(words) < 5 and (given or form.marks or _INITIALLED.fullmatch(name)) else "other"
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FEATURES', 'Conflict', 'Pairs', 'Column']
 
-# %% ../../../nbs/library/names/matching/pairs.ipynb #9066d960
+# %% ../../../nbs/library/names/matching/pairs.ipynb #b65f2c7a
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
@@ -16,12 +16,12 @@ import numpy as np
 from ...io.kernels import kernel
 from ...learning import Features
 from .features import PAIR_FEATURES, pair_features
-from .forms import Form
+from .forms import SURNAME_FIRST, Form
 from .kinds import KINDS
 from .retrieval import NameIndex
 from .words import lay_out
 
-# %% ../../../nbs/library/names/matching/pairs.ipynb #7e108a48
+# %% ../../../nbs/library/names/matching/pairs.ipynb #b67a19a4
 class Conflict(IntEnum):
     NONE = 0
     WORD = 1
@@ -32,7 +32,7 @@ class Conflict(IntEnum):
     DESCRIPTION = 6  # The matcher finds this one, by the encoder.
 
 
-def _conflicts(pair: dict[str, np.ndarray], kind: str) -> np.ndarray:
+def _conflicts(pair: dict[str, np.ndarray], kind: str, surnames_first: np.ndarray) -> np.ndarray:
     def both(name: str) -> np.ndarray:
         return np.minimum(pair[f"shorter {name}"], pair[f"longer {name}"]) > 0
 
@@ -44,9 +44,8 @@ def _conflicts(pair: dict[str, np.ndarray], kind: str) -> np.ndarray:
     plain = ~(one_model & (pair["shorter left"] + pair["longer left"] > 2))
     real = pair["links real_lookalike"] + pair["links real_prefix"] > 0
     swapped = both("left") | (real & ((pair["longer words"] <= 2) | (kind in ("person", "title"))))
-    swapped |= (
-        both("asides_left") & (pair["longer asides_shared"] == 0) & (kind in ("person", "title", "term", "other"))
-    )
+    swapped |= both("asides_left") & (pair["longer asides_shared"] == 0) & (kind not in ("organization", "product"))
+    swapped |= (kind == "person") & ((pair["links inflected"] > 0) | (surnames_first & (pair["swaps"] > 0)))
     swapped |= (kind == "term") & (pair["longer left"] > 0)  # A word more makes a narrower term.
     found = {
         Conflict.MARK: pair["marks differ"] > 0,
@@ -96,7 +95,7 @@ def _company(
         start = stop
     return found
 
-# %% ../../../nbs/library/names/matching/pairs.ipynb #ce3ebb5e
+# %% ../../../nbs/library/names/matching/pairs.ipynb #4d9a2011
 _BEHIND = "weight", "letters_alike", "shorter share_left", "longer share_left"
 FEATURES = Features(
     *PAIR_FEATURES,
@@ -122,7 +121,7 @@ class Pairs(NamedTuple):
     acronym: np.ndarray
 
 
-def _as_pairs(pair: dict[str, np.ndarray], kind: str) -> Pairs:
+def _as_pairs(pair: dict[str, np.ndarray], kind: str, surnames_first: np.ndarray) -> Pairs:
     whole, loose = (
         pair["longer share_left"] + pair["shorter share_left"] + pair["codes_swapped"] == 0,
         sum(pair[name] for name in _LOOSE),
@@ -134,9 +133,14 @@ def _as_pairs(pair: dict[str, np.ndarray], kind: str) -> Pairs:
     )
     acronym &= (pair["longer words"] > 2) | (pair["links initial"] == 2)  # Two bare letters could stand for too much.
     features = FEATURES.matrix(pair | {name: np.sqrt(pair[name]) for name in _COUNTS})
-    return Pairs(features, _conflicts(pair, kind), whole & (loose + pair["swaps"] == 0), acronym & (kind != "person"))
+    return Pairs(
+        features,
+        _conflicts(pair, kind, surnames_first),
+        whole & (loose + pair["swaps"] == 0),
+        acronym & (kind != "person"),
+    )
 
-# %% ../../../nbs/library/names/matching/pairs.ipynb #6d5f5779
+# %% ../../../nbs/library/names/matching/pairs.ipynb #46c0775e
 class Column:
     """The forms of some names of one kind, among those of the `indexes`."""
 
@@ -147,6 +151,7 @@ class Column:
         families = sorted({family for form in forms for family in form.legal})
         bits = {family: 1 << place % 63 for place, family in enumerate(families)}
         self._legal = np.array([sum({bits[family] for family in form.legal}) if form.legal else 0 for form in forms])
+        self._surname_first = np.array([form.written[0] & SURNAME_FIRST for form in forms], bool)
         self._title, self._generation = (
             np.array([(one in form.marks) + 2 * (other in form.marks) for form in forms])
             for one, other in (("mr", "mrs"), ("jr", "sr"))
@@ -173,8 +178,9 @@ class Column:
             np.log10([min(self.size, 5000)]),
             np.ones(1),
         )
+        surnames_first = self._surname_first[firsts] & self._surname_first[seconds]
         if owners is None or not len(firsts):
-            return _as_pairs(pair | dict.fromkeys(_OF_A_LIST, np.zeros(1)), self.kind)
+            return _as_pairs(pair | dict.fromkeys(_OF_A_LIST, np.zeros(1)), self.kind, surnames_first)
         pair["listed"], pair["encoded"] = np.ones(1), np.array([vectors is not None])
         for space, rows in ("letters", np.zeros((0, 0), np.float32)), ("meaning", vectors):
             if rows is not None:
@@ -184,4 +190,4 @@ class Column:
         for name in _BEHIND:
             best = (np.minimum if name.endswith("left") else np.maximum).reduceat(pair[name], starts)
             pair[f"behind {name}"] = np.abs(pair[name] - best[groups])
-        return _as_pairs(pair, self.kind)
+        return _as_pairs(pair, self.kind, surnames_first)

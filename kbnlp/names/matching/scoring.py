@@ -41,7 +41,7 @@ def _bounded(network: Network, pairs: Pairs) -> np.ndarray:
     odds = _unbounded(network, pairs)
     return np.where(pairs.conflicts > 0, -np.logaddexp(0, -odds.clip(max=4)), odds)
 
-# %% ../../../nbs/library/names/matching/scoring.ipynb #f6d17150
+# %% ../../../nbs/library/names/matching/scoring.ipynb #cffeff84
 _PLACES = FEATURES.places(*(name for name in PAIR_FEATURES if name != "first_is_longer"))
 FEWEST_ANSWERS = 10
 
@@ -93,4 +93,4 @@ class Scorer:
         return np.concatenate(odds), np.concatenate(conflicts)
 
 
-PRIOR = 3.0
+PRIOR = 10.0  # its precision, for each standardized feature

@@ -5,15 +5,15 @@
 # %% auto #0
 __all__ = ['spelling_of', 'signature', 'best_first']
 
-# %% ../../../nbs/library/names/matching/spellings.ipynb #5a8ed8ca
+# %% ../../../nbs/library/names/matching/spellings.ipynb #1a268b68
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .forms import CAPITALS, DOTTED, Form, form_of, mended
+from .forms import CAPITALS, DOTTED, SURNAME_FIRST, Form, form_of, mended
 from .vocabulary import zipf
 
-# %% ../../../nbs/library/names/matching/spellings.ipynb #0e6fb141
+# %% ../../../nbs/library/names/matching/spellings.ipynb #dbdcf86c
 def spelling_of(form: Form) -> tuple[Any, ...]:
     return form.words, form.legal, form.marks
 
@@ -38,6 +38,7 @@ def _is_shortened(form: Form) -> bool:
             for word, written in zip(form.words, form.written, strict=True)
         )
         or len(form.words[0]) == 1
+        or bool(form.written[0] & SURNAME_FIRST and len(form.words[:2][-1]) == 1)
     )
 
 # %% ../../../nbs/library/names/matching/spellings.ipynb #b83424d9

@@ -136,7 +136,7 @@ def _spells_out_umlauts(short: np.ndarray, long: np.ndarray) -> bool:
 def letters_of(words: Words, word: int) -> np.ndarray:
     return words.letters[words.edges[word] : words.edges[word + 1]]
 
-# %% ../../../nbs/library/names/matching/words.ipynb #06521fdb
+# %% ../../../nbs/library/names/matching/words.ipynb #7d784b36
 class Link(IntEnum):
     NONE = 0
     EXACT = 1
@@ -175,6 +175,7 @@ def link(words: Words, first: int, second: int) -> tuple[Link, int]:
         return Link.JOINED, 0
     rarer, commoner = min(words.zipf[one], words.zipf[other]), max(words.zipf[one], words.zipf[other])
     both_real, abbreviates = rarer >= 3.2 or (rarer >= 2.4 and commoner - rarer < 2), in_order and same > 0
+    both_real |= len(short) > 8 and rarer >= 1.5 and commoner - rarer < 1.2  # hepatology and hematology
     if abbreviates and words.written[first] & DOTTED and not words.written[second] & DOTTED:
         return Link.ABBREVIATED, 0
     most = 0 if len(long) < 4 else 1 if len(long) < 6 else 2 if len(long) < 11 else 3
