@@ -21,7 +21,7 @@ from ...review import BadAnswers, answered_rows
 
 _RESULTS = "status entity score class id candidates reason verdict spellings occurrences".split()
 
-# %% ../../../nbs/library/names/graph/verdicts.ipynb #ee7fedd5
+# %% ../../../nbs/library/names/graph/verdicts.ipynb #95dff62b
 class Verdict(NamedTuple):
     """One answered row: the name, and the entity that it was asked about. Each has its id if the row gives it."""
 
@@ -57,7 +57,7 @@ def read_verdicts(
     table = (
         source
         if isinstance(source, pd.DataFrame)
-        else read_table(source, wanted, optional=["name", "entity", "own id"], encoding=encoding)
+        else read_table(source, wanted, optional=["name", "entity", "id", "own id"], encoding=encoding)
     )
     column, ours = (
         names_column(store, table, column),
