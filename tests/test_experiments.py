@@ -12,13 +12,13 @@ REPORTS = bundled("nbs").parent / "reports"
 
 
 def private_imports(code):
-    """What some code imports from kbnlp that is not in the `_all_` of a package's index."""
+    """What some code imports from kbnlp that is not in the `_all_` of a package's index or a top-level module."""
     for node in ast.walk(ast.parse(code)):
         if isinstance(node, ast.Import):
             yield from (each.name for each in node.names if each.name.startswith("kbnlp"))
         elif isinstance(node, ast.ImportFrom) and node.module.startswith("kbnlp"):
             module = import_module(node.module)
-            public = module.__all__ if hasattr(module, "__path__") else []
+            public = module.__all__ if hasattr(module, "__path__") or node.module.count(".") == 1 else []
             yield from (f"{node.module}.{each.name}" for each in node.names if each.name not in public)
 
 

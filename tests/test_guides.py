@@ -30,6 +30,8 @@ def users_files(save):
     for sample in bundled("data/samples").iterdir():
         shutil.copy(sample, sample.name)
     Path("opinions.csv").rename("reviews.csv")
+    save("suppliers.csv", "Supplier,Paid\nBrindle Freight Ltd,12\nBRINDLE FREIGHT,30\n")
+    save("people.csv", "Name,Postcode,Date of birth\nAnsel Pardew,BR1 2AB,1970-01-02\nA. Pardew,BR1 2AB,1970-01-02\n")
 
 
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.stem)

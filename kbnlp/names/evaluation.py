@@ -5,15 +5,12 @@
 # %% auto #0
 __all__ = ['LISTED', 'UNLISTED', 'BENCHMARKS', 'list_scores', 'b_cubed', 'cluster_scores', 'answered_curve', 'Benchmarks']
 
-# %% ../../nbs/library/names/evaluation.ipynb #2b6a2b62
+# %% ../../nbs/library/names/evaluation.ipynb #1833b5de
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from ..checks import check_choice
 from ..display import tracked
@@ -35,6 +32,8 @@ def _graph(encoder: Encoder | None, network: Network | None, method: str = "lear
 
 
 def _tfidf(names: Sequence[str]) -> Any:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
     return TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True, strip_accents="unicode").fit(
         names
     )
@@ -72,7 +71,7 @@ def list_scores(whole: NameSet, part: NameSet, encoder: Encoder | None, network:
         rows[method] = {"top-1": best[answerable].mean(), **_figures(right, taken, part)}
     return pd.DataFrame(rows).T
 
-# %% ../../nbs/library/names/evaluation.ipynb #eaf2e4db
+# %% ../../nbs/library/names/evaluation.ipynb #6d3d6fda
 def b_cubed(groups: Sequence[Any], answers: Sequence[Any]) -> dict[str, float]:
     rows = pd.DataFrame({"group": groups, "answer": answers, "one": 1})
     both, group, answer = (rows.groupby(by)["one"].transform("sum") for by in (["group", "answer"], "group", "answer"))
@@ -87,6 +86,9 @@ def _groups(graph: EntityGraph, names: Sequence[str]) -> list[str]:
 
 def cluster_scores(ids: Mapping[str, object], encoder: Encoder | None, network: Network | None = None) -> pd.DataFrame:
     """A row for each method. `ids` has each name's answer."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
     names, answers, graph = list(ids), list(ids.values()), _graph(encoder, network)
     graph.normalize(names)
     vectors = _tfidf(names).transform(names).astype(np.float32)
