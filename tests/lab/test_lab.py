@@ -137,10 +137,9 @@ def test_ctrl_c_stops_the_kernel_and_keeps_the_earlier_report(toy, save, command
     folder = run(toy, size=2).folder
     before = contents(folder)
     save("hold", "")
-    process = subprocess.Popen(
-        [command, verb, toy, "-p", "size=2" if verb == "run" else "size=2,3"], stderr=subprocess.PIPE
-    )
-    wait_for(lambda: len(starts()) >= 2)
+    options = ["size=2"] if verb == "run" else ["size=2,3", "--workers", "1"]  # So no second kernel is half started.
+    process = subprocess.Popen([command, verb, toy, "-p", *options], stderr=subprocess.PIPE)
+    wait_for(lambda: len(starts()) == 2)
     process.send_signal(signal.SIGINT)
     lines = process.communicate(timeout=60)[1].decode().splitlines()
     assert process.returncode == 130 and len(lines) == 1 and ("failed.ipynb" in lines[0]) == (verb == "run")
