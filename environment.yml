@@ -43,6 +43,8 @@ dependencies:
   - pyyaml=6.0.3
   # Development
   - editables=0.6
+  - firefox=157.0
+  - geckodriver=0.37.1
   - hatchling=1.32.4
   - hypothesis=6.170.1
   - jupytext=1.19.1
@@ -50,6 +52,7 @@ dependencies:
   - pytest=9.1.1
   - python-docx=1.2.0
   - quarto=1.9.38
+  - selenium=4.51.0
   - ruff=0.16.9
   - pip:
       # nbdev 3 ignores settings.ini, and 2.4.14 imports only with these three versions.
@@ -57,6 +60,7 @@ dependencies:
       - execnb==0.1.18
       - fastcore==1.14.5
       - ghapi==1.1.1
+      - breame==0.1.2
       - cleanco==2.3
       - ftfy==6.3.1
       - import-linter==2.18
@@ -65,11 +69,13 @@ dependencies:
       - mdit-py-plugins==0.6.1
       - nameparser==3.2.2
       - nicknames==1.0.1
+      - obonet==1.3.0
       - onnxruntime==1.32.0
       - pypdfium2==5.16.1
       - python-calamine==0.12.0
       - rouge-score==0.1.2
       - selectolax==1.0.2
+      - simplemma==2.0.0
       - webencodings==0.5.1
       - wordfreq==3.1.1
       - -e .

@@ -19,7 +19,7 @@ HEADLINES = {  # patterns for the names of each experiment's main figures; the f
     "entities": [r"^(matching|recognizer): F1"],
     "forgetting": [r"^updated.*F1$"],
     "glossing": [r"^(Glosser|most frequent|seq2seq|Glosser, morphs given): words"],
-    "knowledge_base": [r"^entities|^precision of (entities|aliases)$|^aliases"],
+    "knowledge_base": [r"entities$|^F1 with ids|^parent"],
     "names": [r"^(no )?list, suppliers, (kbnlp|TF-IDF): F1", r"F1"],
     "normality": [r"share past"],
     "outliers": [r"^document, (likelihood|cosine)"],

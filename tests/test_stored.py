@@ -6,12 +6,11 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import pandas as pd
 import pytest
 import spacy
 
 from kbnlp.entities.components import TermFinder
-from kbnlp.knowledge import add_mentions
+from kbnlp.knowledge import KnowledgeBase
 from kbnlp.lab.records import Run
 from kbnlp.morphology import Glosser, gloss_line, read_igt
 from kbnlp.names import EntityGraph
@@ -36,7 +35,7 @@ def test_models_and_records_of_0_1_0():
     assert Run.open(".").metrics == json.loads(Path("run.json").read_text(encoding="utf-8"))["metrics"] != {}
 
 
-def test_a_graph_of_schema_1_opens_unchanged_and_is_upgraded_by_its_first_mention():
+def test_a_graph_of_schema_1_opens_unchanged_and_is_upgraded_by_its_first_document():
     unpack("0.1.0")
     graph = EntityGraph("graph.sqlite", None)
     before = graph.entities()
@@ -46,11 +45,9 @@ def test_a_graph_of_schema_1_opens_unchanged_and_is_upgraded_by_its_first_mentio
         "Room 102": [],
     }
     assert graph.profiles()["mentions"].sum() == 0 and schema() == 1
-    add_mentions(
-        graph, pd.DataFrame({"name": ["Christiania"], "document": "a", "start": 0, "end": 11, "text": "Christiania"})
-    )
-    assert len(graph.mentions("Oslo")) == 1 and schema() == 2 and graph.entities().equals(before)
-    assert [graph.undo(), graph.undo()] == ["add mentions", "normalize"] and len(graph) == 2
+    KnowledgeBase("graph.sqlite", encoder=None, min_score=1).add_documents(["Christiania"])
+    assert len(graph.mentions("Oslo")) == 1 and schema() == 4 and graph.entities().equals(before)
+    assert [graph.undo(), graph.undo()] == ["add documents", "normalize"] and len(graph) == 2
 
 
 def test_what_0_2_0_stored():
@@ -77,3 +74,18 @@ def test_a_graph_of_schema_2_takes_new_names_and_an_old_verdict_sheet(save):
     assert all(
         old.equals(new) for old, new in zip(before, (graph.entities(), graph.mentions(), graph.related()), strict=True)
     )
+
+
+def test_a_knowledge_base_of_0_2_0_grows_and_keeps_its_mentions():
+    unpack("0.2.0")
+    kb = KnowledgeBase("graph.sqlite", encoder=None, min_score=1)
+    kb.add_terms({"CITY": {"Q585": "Oslo"}}).add_documents(["From Oslo."]).export("kb.html")
+    assert kb.mentions("Q585")["document"].tolist() == ["letter", "0"]
+
+
+def test_a_recognizer_in_format_1_finds_what_it_found_and_is_saved_again():
+    unpack("0.2.0-recognizer")
+    found = json.loads(Path("found.json").read_text(encoding="utf-8"))
+    TermFinder().from_disk(Path("term_finder")).to_disk(Path("again"))
+    finder, nlp = TermFinder().from_disk(Path("again")), spacy.blank("en")
+    assert {text: [each.text for each in finder(nlp(text)).ents] for text in found} == found

@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['time_entities']
 
-# %% ../../nbs/library/benchmarks/entities.ipynb #6583437f
+# %% ../../nbs/library/benchmarks/entities.ipynb #8343568c
 from .inputs import first_texts
 from .timing import SpeedTable, Work, measure
 from ..entities import distant_labels, train_recognizer
-from ..entities.recognizers import has_pipeline, load_pipeline
+from ..entities.pipelines import has_pipeline, load_pipeline
 from ..io import read_terms
 
 _TERMS = "machine_learning/terms"

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['make_parser', 'main']
 
-# %% ../../nbs/library/cli/main.ipynb #2b0465ce
+# %% ../../nbs/library/cli/main.ipynb #8caf7dea
 import argparse
 import os
 import signal
@@ -14,6 +14,7 @@ import warnings
 from collections.abc import Sequence
 
 import kbnlp
+from .build import add_build
 from .data import add_data
 from .gloss import add_gloss
 from .listing import add_list
@@ -25,7 +26,7 @@ from .summarize import add_summarize
 from .sweep import add_sweep
 from .tag import add_tag
 
-# %% ../../nbs/library/cli/main.ipynb #937d4577
+# %% ../../nbs/library/cli/main.ipynb #6df0a5c4
 def make_parser() -> argparse.ArgumentParser:
     """The parser of every command. Each sets `action` to the function that does it."""
     parser = argparse.ArgumentParser(prog="kbnlp", description="Reproducible NLP research from your own files.")
@@ -38,7 +39,7 @@ def make_parser() -> argparse.ArgumentParser:
         return sub
 
     lab = add_list, add_run, add_sweep, add_reproduce, add_data
-    for add in *lab, add_summarize, add_outliers, add_tag, add_normalize, add_gloss:
+    for add in *lab, add_summarize, add_outliers, add_tag, add_normalize, add_build, add_gloss:
         add(command)
     return parser
 

@@ -80,9 +80,9 @@ def _normalize_table(args: argparse.Namespace, table: Table, column: str, graph:
         print(f"Kind of name: {result.attrs['kind']}. If that is wrong, --undo, and give --kind.")
     print(f"{counts}, {result.attrs['skipped']:,} empty or a placeholder.")
 
-# %% ../../nbs/library/cli/normalize.ipynb #73d5956e
+# %% ../../nbs/library/cli/normalize.ipynb #9fa5184d
 def _check(args: argparse.Namespace) -> None:
-    from kbnlp.names.graph.exchange import EXPORTS
+    from kbnlp.names.graph.exporting import EXPORTS
 
     inputs = args.names, args.verdicts, args.known, args.descriptions, args.graph
     check_output(args.output, TABLE_OUTPUTS, *inputs)
@@ -158,7 +158,7 @@ def _change(
         "questions to review."
     )
 
-# %% ../../nbs/library/cli/normalize.ipynb #98944383
+# %% ../../nbs/library/cli/normalize.ipynb #9bf25e3e
 def add_normalize(command: AddCommand) -> None:
     job = command("normalize", _normalize, "file names in a graph of classes, entities and aliases")
     job.add_argument("names", nargs="?", metavar="NAMES", help="a table of names")
@@ -183,7 +183,9 @@ def add_normalize(command: AddCommand) -> None:
     job.add_argument(
         "--wikipedia", metavar="CONTACT", help="send undescribed names to Wikipedia, giving it your e-mail address"
     )
-    job.add_argument("--known", metavar="FILE", help="first add entities known to be distinct (a table, or SKOS)")
+    job.add_argument(
+        "--known", metavar="FILE", help="first add entities known to be distinct (a table, SKOS, OWL or OBO)"
+    )
     job.add_argument("--review", metavar="FILE", help="write the open questions, a row for each cluster (.xlsx, .csv)")
     job.add_argument("--verdicts", metavar="FILE", help="apply the verdict column of a review or an earlier output")
     job.add_argument("--undo", action="store_true", help="take back the last command's changes")

@@ -14,11 +14,11 @@ from functools import partial
 from .options import TABLE_OUTPUTS, AddCommand, add_encoding, add_force
 from ..io import Output, check_output, parse_encodings
 
-# %% ../../nbs/library/cli/tag.ipynb #812e797a
+# %% ../../nbs/library/cli/tag.ipynb #ba1c7f3c
 def _tag(args: argparse.Namespace) -> None:
     from kbnlp.corpus import Corpus, read_corpus
     from kbnlp.entities import tag_documents, write_tagged
-    from kbnlp.entities.recognizers import load_pipeline
+    from kbnlp.entities.pipelines import load_pipeline
 
     check_output(args.output, [*TABLE_OUTPUTS, ".html"], *args.texts)
     output, encodings = args.output and Output(args.output, args.force), parse_encodings(args.encoding, *args.texts)

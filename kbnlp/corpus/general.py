@@ -32,10 +32,11 @@ def general_frequencies(words: Iterable[str], language: str = "en", size: str = 
     known = frequency_list(language, size)
     return np.array([known.get(word) or known.get(_as_listed(word), RAREST) for word in words])
 
-# %% ../../nbs/library/corpus/general.ipynb #058cd7f2
+# %% ../../nbs/library/corpus/general.ipynb #16a2e792
 _GOOD_FIT = -4.6  # a mean log10 frequency, above which a text is taken for English
 
 
+@cache
 def listed_language(code: str | None) -> str:
     """`code` if wordfreq has that language, and otherwise English."""
     from wordfreq import available_languages

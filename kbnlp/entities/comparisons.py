@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['read_gold', 'unlabelled_texts', 'compare_recognizers', 'side_effects']
 
-# %% ../../nbs/library/entities/comparisons.ipynb #ed08d5c0
+# %% ../../nbs/library/entities/comparisons.ipynb #0b3762b7
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,15 +17,15 @@ import pandas as pd
 
 from ..corpus import read_corpus
 from .files import read_labelled
+from .matcher import TermMatcher
 from .scoring import hits_per_10000, relabel, score_entities
-from .terms import TermMatcher
 from ..io import Source, find_data_set
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-# %% ../../nbs/library/entities/comparisons.ipynb #672022c0
+# %% ../../nbs/library/entities/comparisons.ipynb #10186f73
 def read_gold(source: Source, labels: Iterable[str], renames: Iterable[str] = ()) -> list[Doc]:
     """Gold sentences with only these `labels`, after `renames` such as "algorithm:ML"."""
     if wrong := [rename for rename in renames if ":" not in rename]:
@@ -43,7 +43,9 @@ def unlabelled_texts(sources: Iterable[Source], text: str = "", encoding: str = 
     texts = []
     for source in sources:
         data_set = find_data_set(source)
-        labelled = Path(source).suffix in (".conll", ".spacy") or (data_set and data_set.reader == "CoNLL")
+        labelled = Path(source).suffix in (".conll", ".spacy") or (
+            data_set and data_set.reader in ("CoNLL", "PubTator")
+        )
         texts += [
             each.text for each in (read_labelled(source) if labelled else read_corpus(source, text, encoding=encoding))
         ]

@@ -6,150 +6,102 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['FACTORY', 'piece_tags', 'probability_key', 'batches', 'TermFinder']
+__all__ = ['FACTORY', 'ABBREVIATIONS', 'probability_key', 'TermFinder']
 
-# %% ../../nbs/library/entities/components.ipynb #d852f8cb
+# %% ../../nbs/library/entities/components.ipynb #4b1e6a4d
 import io
+import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from .classifier import Classifier, Reading
-from .labels import token_span
+from .abbreviations import Meanings
+from .batch import batches
+from .labels import split_tokens, token_span
+from .matcher import TermMatcher
 from .pieces import Pieces
-from .statistics import CorpusStatistics
-from .terms import Mention, Term, TermMatcher
-from ..io import load_model, save_model
+from .saving import AnyRecognizer, load_finder, save_finder
+from .terms import Mention
 from ..io.files import open_archive
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 FACTORY = "kbnlp_terms"
+ABBREVIATIONS = f"{FACTORY} abbreviations"
 
-# %% ../../nbs/library/entities/components.ipynb #93d84274
-_TAG_GROUPS = {"NOUN": 0, "PROPN": 0, "VERB": 1, "AUX": 1, "ADJ": 2}
-
-
-def piece_tags(doc: Doc, pieces: Pieces) -> np.ndarray | None:
-    """Whether each piece is in a noun (0), a verb (1), an adjective (2) or something else (3), if the doc is tagged."""
-    from spacy.parts_of_speech import IDS
-
-    if not len(doc) or not doc.has_annotation("POS"):
-        return None
-    groups = np.full(max(IDS.values()) + 1, 3)
-    groups[[IDS[name] for name in _TAG_GROUPS]] = list(_TAG_GROUPS.values())
-    starts, tags = doc.to_array(["IDX", "POS"]).astype(int).T
-    return groups[tags[np.searchsorted(starts, pieces.edges[:-1:2], "right") - 1]]
-
-# %% ../../nbs/library/entities/components.ipynb #6b477ae4
+# %% ../../nbs/library/entities/components.ipynb #b9d3fc17
 def probability_key(start: int) -> str:
     """The key in `doc.user_data` of the probability of a new term that starts at this character."""
     return f"{FACTORY} {start}"
 
 
+_PARTS_WORDS = re.compile(r"[^/]/|/[^/]|[\u3040-\u30ff\u4e00-\u9fff].|.[\u3040-\u30ff\u4e00-\u9fff]")
+
+
+def _cuts(doc: Doc, text: str, start: int, end: int) -> list[int]:
+    """Where tokens must be cut for a mention that lies inside them. None, unless there is surely a word's edge."""
+    outer = doc.char_span(start, end, alignment_mode="expand")
+    if outer is None or re.search(r"://|www\.|\w\.[a-z]{2,4}/", outer.text):
+        return []
+    inside = {start, end} - {outer.start_char, outer.end_char}
+    return [edge for edge in inside if _PARTS_WORDS.fullmatch(text[edge - 1 : edge + 1])]
+
+
 def _annotate(doc: Doc, pieces: Pieces, mentions: list[Mention]) -> Doc:
     from spacy.util import filter_spans
 
-    spans = []
-    for mention in mentions:
-        start, end = pieces.offsets(mention.first, mention.stop)
-        if span := token_span(doc, start, end, mention.label, mention.id):
-            spans.append(span)
-        if not mention.listed:
-            doc.user_data[probability_key(start)] = round(mention.probability, 3)
-    spans = filter_spans(spans)
-    taken = {place for span in spans for place in range(span.start, span.end)}
-    doc.ents = spans + [old for old in doc.ents if taken.isdisjoint(range(old.start, old.end))]
+    places = [(*pieces.offsets(each.first, each.stop), each.label, each.id) for each in mentions]
+    spans = [token_span(doc, *place) for place in places]
+    if cuts := [
+        cut
+        for place, span in zip(places, spans, strict=True)
+        if not span
+        for cut in _cuts(doc, pieces.text, *place[:2])
+    ]:
+        split_tokens(doc, cuts)
+        spans = [token_span(doc, *place) for place in places]
+    for span, mention in zip(spans, mentions, strict=True):
+        if span and not mention.listed:
+            doc.user_data[probability_key(span.start_char)] = round(mention.probability, 3)
+    if ours := filter_spans(filter(None, spans)):
+        taken = {place for span in ours for place in range(span.start, span.end)}
+        doc.ents = ours + [old for old in doc.ents if taken.isdisjoint(range(old.start, old.end))]
     return doc
 
-
-def batches(items: Iterable[Any], words_in: Callable[[Any], int] = len, words: int = 10_000) -> Iterator[list[Any]]:
-    """The items in lists of about this many words."""
-    batch, size = [], 0
-    for item in items:
-        batch.append(item)
-        size += words_in(item)
-        if size >= words:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-# %% ../../nbs/library/entities/components.ipynb #d86dc787
-_SETTING_KEYS = {
-    "language": "language",
-    "labels": "labels",
-    "terms": "terms",
-    "stop_words": "stop words",
-    "words": "words",
-}
-_ARRAY_KEYS = {
-    "usage": "words",
-    "spelling": "spelling",
-    "bigrams": "pairs",
-    "bigram_pmi": "cohesion",
-    "label_features": "traits",
-}
-
-
-def _to_saved(classifier: Classifier) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    settings = {key: getattr(classifier.statistics, field) for field, key in _SETTING_KEYS.items()}
-    arrays = {key: getattr(classifier.statistics, field) for field, key in _ARRAY_KEYS.items()}
-    return settings | {"threshold": classifier.threshold}, arrays | {"weights": classifier.weights}
-
-
-def _from_saved(settings: dict[str, Any], arrays: dict[str, np.ndarray]) -> Classifier:
-    fields = {field: settings[key] for field, key in _SETTING_KEYS.items()}
-    fields |= {field: arrays[key] for field, key in _ARRAY_KEYS.items()}
-    fields["terms"] = [Term(*term) for term in fields["terms"]]
-    return Classifier(CorpusStatistics(**fields), arrays["weights"], settings["threshold"])
-
-# %% ../../nbs/library/entities/components.ipynb #25e2345c
+# %% ../../nbs/library/entities/components.ipynb #fd8f1fab
 class TermFinder:
-    """Marks the terms that its `matcher` lists, and also new ones if it has a `classifier`."""
+    """Marks the terms that its `matcher` lists, and also new ones if it has a `recognizer`."""
 
     def __init__(self, language: str = "en"):
-        self.language, self.matcher = language, TermMatcher([])
-        self.classifier: Classifier | None = None
+        self.matcher = TermMatcher([], language)
+        self.recognizer: AnyRecognizer | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(term.label for term in self.matcher.terms))
+        return tuple(self.matcher.labels)
 
-    def find(self, texts: list[Pieces], tags: list[np.ndarray | None] | None = None) -> list[list[Mention]]:
-        if self.classifier is None:
-            return [self.matcher.find(pieces) for pieces in texts]
-        return self.classifier.mentions(Reading.of(self.classifier.statistics, texts, tags))
+    def find(self, texts: list[Pieces], meanings: list[Meanings], docs: Sequence[Doc] = ()) -> list[list[Mention]]:
+        if self.recognizer is None:
+            return list(map(self.matcher.find, texts, meanings))
+        return self.recognizer.mentions(texts, meanings, docs)
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
         for batch in batches(docs):
             texts = [Pieces(doc.text) for doc in batch]
-            tags = list(map(piece_tags, batch, texts)) if self.classifier else None
-            yield from map(_annotate, batch, texts, self.find(texts, tags))
+            meanings = [doc.user_data.get(ABBREVIATIONS, {}).setdefault(id(self), Meanings()) for doc in batch]
+            yield from map(_annotate, batch, texts, self.find(texts, meanings, batch))
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
     def to_disk(self, path: Path, exclude: Any = ()) -> None:
-        settings: dict[str, Any] = {"terms": self.matcher.terms, "language": self.language}
-        arrays: dict[str, np.ndarray] = {}
-        if self.classifier:
-            settings, arrays = _to_saved(self.classifier)
-        save_model(path, "term finder", settings, arrays)
+        save_finder(path, self.matcher, self.recognizer)
 
     def from_disk(self, path: Path, exclude: Any = ()) -> TermFinder:
-        settings, arrays = load_model(path, "term finder")
-        if arrays:
-            self.classifier = _from_saved(settings, arrays)
-            self.matcher = self.classifier.statistics.matcher
-        else:
-            self.classifier = None
-            self.matcher = TermMatcher([Term(*term) for term in settings["terms"]], settings["language"])
+        self.matcher, self.recognizer = load_finder(path)
         return self
 
     def to_bytes(self, exclude: Any = ()) -> bytes:

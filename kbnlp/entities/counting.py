@@ -5,14 +5,16 @@
 # %% auto #0
 __all__ = ['USAGE_FEATURES', 'NumberedCorpus', 'number_corpus', 'usage_features', 'collocations']
 
-# %% ../../nbs/library/entities/counting.ipynb #36aab5ec
+# %% ../../nbs/library/entities/counting.ipynb #ee9b71ff
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from .pieces import Pieces, defined_abbreviation
-from .terms import Term, TermMatcher
+from .abbreviations import definitions
+from .matcher import TermMatcher
+from .pieces import Pieces
+from .terms import Term
 from ..learning import Features
 
 # %% ../../nbs/library/entities/counting.ipynb #395f5380
@@ -39,17 +41,16 @@ class NumberedCorpus:
         first, stop, _ = self.mentions[self.mentions[:, 2] == label].T
         return first, stop
 
-# %% ../../nbs/library/entities/counting.ipynb #4085404e
-def number_corpus(texts: Iterable[str], matcher: TermMatcher, labels: list[str]) -> NumberedCorpus:
+# %% ../../nbs/library/entities/counting.ipynb #7888fd1c
+def number_corpus(texts: Iterable[Pieces], matcher: TermMatcher) -> NumberedCorpus:
     """The texts end to end, with the mentions that `matcher` finds."""
-    index, size = {"": 0}, 1
+    index, size, labels = {"": 0}, 1, matcher.labels
     numbers, capitals = [np.zeros(1, int)], [np.zeros(1, bool)]
     mentions, abbreviations = [], []
-    for pieces in map(Pieces, texts):
-        for each in matcher.find(pieces):
-            mentions.append((size + each.first, size + each.stop, labels.index(each.label)))
-            if short := defined_abbreviation(pieces, each.first, each.stop):
-                abbreviations.append(Term(short.removesuffix("s"), each.label, each.id))
+    for pieces in texts:
+        listed = {each.stop: each for each in matcher.find(pieces)}
+        mentions += [(size + each.first, size + each.stop, labels.index(each.label)) for each in listed.values()]
+        abbreviations += [Term(short, listed[stop].label) for short, _, stop in definitions(pieces) if stop in listed]
         numbers.append(np.array([*(index.setdefault(key, len(index)) for key in pieces.keys), 0], np.int32))
         capitals.append(np.array([*map(str.istitle, pieces.words), False]))
         size += len(pieces.keys) + 1

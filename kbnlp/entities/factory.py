@@ -10,12 +10,11 @@ from typing import Any
 
 from spacy.language import Language
 
-# %% ../../nbs/library/entities/factory.ipynb #e02bcc9e
+# %% ../../nbs/library/entities/factory.ipynb #bc48bb4c
 def make_term_finder(nlp: Language, name: str) -> Any:
-    from kbnlp.corpus.general import listed_language
     from kbnlp.entities.components import TermFinder
 
-    return TermFinder(listed_language(nlp.lang))
+    return TermFinder(nlp.lang or "en")
 
 
 if not Language.has_factory("kbnlp_terms"):

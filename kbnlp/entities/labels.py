@@ -6,19 +6,23 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Offsets', 'Labelled', 'distant_labels', 'blank_english', 'token_span', 'to_docs']
+__all__ = ['Offsets', 'Labelled', 'distant_labels', 'token_span', 'split_tokens', 'exact_doc', 'to_docs']
 
-# %% ../../nbs/library/entities/labels.ipynb #e0608b0b
+# %% ../../nbs/library/entities/labels.ipynb #27e051aa
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..checks import check_range
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
+from .matcher import TermMatcher, make_matcher
 from .pieces import Pieces
-from .terms import TermMatcher, Terms, make_matcher
+from .pipelines import blank_english
+from .terms import Terms
 from ..sentences.splitting import sentence_spans
 
 if TYPE_CHECKING:
@@ -82,17 +86,7 @@ def distant_labels(terms: Terms | TermMatcher, corpus: CorpusLike, chunk: int | 
                 )
             start, used = end, upto
 
-# %% ../../nbs/library/entities/labels.ipynb #01ebbf13
-def blank_english() -> Any:
-    """spaCy's blank English pipeline, which also splits `network.[3]` and `LDA+SVM` after the word."""
-    import spacy
-
-    nlp: Any = spacy.blank("en")
-    infixes = [r"(?<=[^\W\d])[.,;]?\[(?=\d)", r"(?<=[^\W\d])\+(?=[^\W\d])", *nlp.Defaults.infixes]
-    nlp.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
-    return nlp
-
-
+# %% ../../nbs/library/entities/labels.ipynb #ccc5900d
 def token_span(doc: Doc, start: int, end: int, label: str, id: str = "") -> Span | None:
     """The tokens that hold these characters and no other letter or digit."""
     span = doc.char_span(start, end, label, span_id=id)
@@ -103,7 +97,34 @@ def token_span(doc: Doc, start: int, end: int, label: str, id: str = "") -> Span
         return None
     spare = span.text[: start - span.start_char] + span.text[end - span.start_char :]
     without_citations = re.sub(r"\[[\d\[\]]+", "", spare)
-    return None if any(map(str.isalnum, without_citations)) else span
+    return None if re.search(r"[^\W_]|[+#]", without_citations) else span
+
+# %% ../../nbs/library/entities/labels.ipynb #0d54a6ac
+def split_tokens(doc: Doc, places: Iterable[int]) -> None:
+    """Make a token start at each of these characters."""
+    cuts = defaultdict(list)
+    for place in sorted(set(places)):
+        span = doc.char_span(place, place + 1, alignment_mode="expand")
+        if span and span[0].idx < place < span[0].idx + len(span[0]):
+            cuts[span.start].append(place - span[0].idx)
+    with doc.retokenize() as retokenizer:
+        for index, own in cuts.items():
+            token = doc[index]
+            parts = [token.text[start:end] for start, end in pairwise([0, *own, len(token)])]
+            heads: list[Any] = [(token, 0) if token.head == token else token.head, *[(token, 0)] * len(own)]
+            retokenizer.split(
+                token, parts, heads if doc.has_annotation("DEP") else [(token, n) for n in range(len(parts))]
+            )
+
+
+def exact_doc(nlp: Any, text: str, spans: list[Offsets]) -> Doc:
+    """A doc with just these entities, whose tokens are cut to fit them."""
+    from spacy.util import filter_spans
+
+    doc = nlp.make_doc(text)
+    split_tokens(doc, [edge for span in spans if doc.char_span(*span[:2]) is None for edge in span[:2]])
+    doc.ents = filter_spans(filter(None, (doc.char_span(*span) for span in spans)))
+    return doc
 
 # %% ../../nbs/library/entities/labels.ipynb #9b7995f5
 def to_docs(examples: Iterable[Labelled | Doc], nlp: Any = None) -> Iterator[Doc]:

@@ -6,64 +6,38 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['load_pipeline', 'has_pipeline', 'match_terms', 'read_docs', 'unlabelled', 'train_recognizer']
+__all__ = ['match_terms', 'train_recognizer']
 
-# %% ../../nbs/library/entities/recognizers.ipynb #4aa65ef1
+# %% ../../nbs/library/entities/recognizers.ipynb #dd0f22b9
 import os
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
-from pathlib import Path
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, cast
-
-import numpy as np
 
 from ..checks import check_range
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
-from kbnlp.entities.classifier import (
-    THRESHOLD,
-    Classifier,
-    Reading,
-    default_weights,
-    fit_weights,
-    label_scales,
-    truth_of,
-)
-from .components import FACTORY, TermFinder, piece_tags
+from .components import FACTORY, TermFinder
+from .deciding import Recognizer, describe_estimate, estimate
 from .files import offsets_of, read_labelled
-from .labels import Labelled, blank_english, to_docs
-from .pieces import Pieces
-from .statistics import CorpusStatistics, gather_statistics
-from .terms import Term, TermMatcher, Terms, make_matcher
-from ..io import Source
+from .judging import PhraseTable
+from .labels import Labelled, to_docs
+from .matcher import TermMatcher, make_matcher
+from .pipelines import load_pipeline
+from .studying import Study
+from .suggestions import read_verdicts
+from .teaching import corrected_network, gold_terms, penalties
+from .terms import Term, Terms
+from .weights import Weights
+from ..io import Source, read_terms
+from ..learning.encoders import Encoder, make_encoder
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-# %% ../../nbs/library/entities/recognizers.ipynb #30d041be
-def load_pipeline(base: Language | Source | None) -> Language:
-    """A pipeline by name or path, or `blank:de` for a language's blank one. None is blank English."""
-    import spacy
-
-    if isinstance(base, spacy.Language):
-        return base
-    try:
-        return spacy.load(os.fspath(base)) if base else blank_english()
-    except (OSError, ImportError):
-        download = f"If it is one of spaCy's, install it with: python -m spacy download {base}"
-        fix = download if str(base).isidentifier() else "A saved one is the folder that holds config.cfg."
-        raise ValueError(f"No spaCy pipeline is installed or saved as {str(base)!r}. {fix}") from None
-
-
-def has_pipeline(name: str) -> bool:
-    """Whether a pipeline is installed or saved under this name."""
-    import spacy
-
-    return bool(name) and (spacy.util.is_package(name) or Path(name, "config.cfg").exists())
-
-# %% ../../nbs/library/entities/recognizers.ipynb #c39b34f0
+# %% ../../nbs/library/entities/recognizers.ipynb #f4a940ce
 def _extend(base: Language | Source | None) -> tuple[Language, TermFinder]:
     """A pipeline with an empty finder at its end. A pipeline that was passed in is left as it was."""
     import spacy
@@ -87,71 +61,54 @@ def _extend(base: Language | Source | None) -> tuple[Language, TermFinder]:
 def match_terms(terms: Terms | TermMatcher, base: Language | Source | None = None) -> Language:
     """A pipeline that marks the listed `terms`, given by label, in `doc.ents`."""
     nlp, finder = _extend(base)
-    finder.matcher = make_matcher(terms, finder.language)
+    finder.matcher = make_matcher(terms, finder.matcher.language)
     return nlp
 
-# %% ../../nbs/library/entities/recognizers.ipynb #2e7a87b9
-def read_docs(statistics: CorpusStatistics, nlp: Language, docs: list[Doc]) -> Reading:
-    """The candidates in some docs, with tags if `nlp` has a tagger. The docs are not changed."""
-    texts = [Pieces(doc.text) for doc in docs]
-    needless = [name for name in nlp.pipe_names if name.startswith((FACTORY, "ner", "parser"))]
-    copies = nlp.pipe((unlabelled(doc, nlp) for doc in docs), disable=needless)
-    return Reading.of(statistics, texts, list(map(piece_tags, copies, texts)))
+# %% ../../nbs/library/entities/recognizers.ipynb #3c65e614
+def _amended(matcher: TermMatcher, added: list[Term], excluded: TermMatcher) -> TermMatcher:
+    """The list with the `added` terms, and without the `excluded`."""
+    if not added and not excluded.terms:
+        return matcher
+    terms = [term for term in matcher.terms + added if not excluded.lookup(term.text)]
+    if not terms:
+        raise ValueError("Every term of the list is also excluded.")
+    return TermMatcher(terms, matcher.language)
 
 
-def unlabelled(doc: Doc, nlp: Language) -> Doc:
-    """A copy of a doc's tokens alone, for `nlp` to work on."""
-    from spacy.tokens import Doc
-
-    return Doc(nlp.vocab, [token.text for token in doc], [bool(token.whitespace_) for token in doc])
-
-# %% ../../nbs/library/entities/recognizers.ipynb #d5cfab95
-def _mostly_right(named: list[Term], texts: Iterable[Pieces]) -> list[Term]:
-    matcher = TermMatcher([term._replace(id=term.text.lower()) for term in named])
-    marked = Counter(term.text.lower() for term in named)
-    seen = Counter(mention.id for pieces in texts for mention in matcher.find(pieces))
-    return [term for term in dict.fromkeys(named) if 2 * marked[term.text.lower()] > seen[term.text.lower()]]
-
-
-def _learn_from_gold(classifier: Classifier, nlp: Language, gold: list[Doc]) -> Classifier:
-    statistics, weights = classifier.statistics, classifier.weights.copy()
-    if {entity.label_ for doc in gold for entity in doc.ents}.isdisjoint(statistics.labels):
-        raise ValueError(
-            f"The gold sentences have no entity with a label of the terms: {', '.join(statistics.labels)}."
-        )
-    reading = read_docs(statistics, nlp, gold)
-    found, truth = reading.candidates, truth_of(reading, list(map(offsets_of, gold)), statistics.labels)
-    named = [
-        Term(entity.text, entity.label_) for doc in gold for entity in doc.ents if entity.label_ in statistics.labels
-    ]
-    for label in {statistics.labels.index(term.label) for term in named}:
-        own = found.label == label
-        scales = np.ones((own.sum(), 1), np.float32)
-        weights[:, [label]] = fit_weights(found.features[own], scales, truth[own], weights[:, [label]], penalty=8)
-    terms = [*statistics.terms, *_mostly_right(named, reading.texts)]
-    return Classifier(replace(statistics, terms=terms), weights, classifier.threshold)
-
-# %% ../../nbs/library/entities/recognizers.ipynb #3b9beea2
 def train_recognizer(
     terms: Terms | TermMatcher,
     corpus: CorpusLike,
     base: Language | Source | None = None,
+    exclude: Iterable[str] | Source = (),
+    encoder: Encoder | str | None = "minilm",
     *,
     gold: Iterable[Labelled | Doc] | Source | None = None,
-    threshold: float = THRESHOLD,
+    verdicts: Source | Sequence[Source] = (),
+    threshold: float | None = None,
+    weights: Weights | None = None,
+    quiet: bool = False,
 ) -> Language:
-    """A pipeline that marks the listed `terms`, and others like them that it learns of from `corpus`.
-
-    `gold` sentences, or a file of them, are optional. A higher `threshold` finds fewer new terms, and surer ones.
-    """
-    check_range(0.0, 1.0, threshold=threshold)
+    """A pipeline that marks the listed `terms`, and others like them that it learns of from `corpus`."""
+    check_range(0.0, 1.0, threshold=threshold or 0.0)
     nlp, finder = _extend(base)
-    docs = read_labelled(gold, nlp) if isinstance(gold, str | os.PathLike) else list(to_docs(gold or [], nlp))
-    texts = (document.text for document in tracked(read_corpus(corpus), "Learning", "documents"))
-    statistics = gather_statistics(
-        make_matcher(terms, finder.language), texts, finder.language, nlp.Defaults.stop_words
-    )
-    classifier = Classifier(statistics, default_weights() @ label_scales(statistics).T, threshold)
-    finder.classifier = _learn_from_gold(classifier, nlp, docs) if docs else classifier
-    finder.matcher = finder.classifier.statistics.matcher
+    matcher = make_matcher(terms, finder.matcher.language)
+    docs = read_labelled(gold, nlp) if isinstance(gold, str | os.PathLike) else to_docs(gold or [], nlp)
+    sentences = [Labelled(doc.text, offsets_of(doc)) for doc in docs]
+    accepted, refused = read_verdicts(verdicts, matcher.labels)
+    refused = read_terms([*read_terms(exclude), *refused])
+    excluded = TermMatcher([Term(text, "") for text in refused], matcher.language)
+    matcher = _amended(matcher, accepted + (gold_terms(sentences, matcher) if sentences else []), excluded)
+
+    weights = weights or Weights.load()
+    texts = (each.text for each in chain(tracked(read_corpus(corpus), "Learning", "documents"), sentences))
+    study = Study.of(matcher, texts, nlp.Defaults.stop_words, make_encoder(encoder), weights.spans, refused)
+    if sentences:
+        study = study.with_network(corrected_network(study, sentences))
+    phrases, questions, holdout = study.questions()
+    nudges = penalties(phrases, questions.phrases, refused, study.vectors)
+    table = PhraseTable.judged(phrases, questions, weights.phrases, nudges)
+    expected = estimate(study.whole, phrases, table, holdout, threshold)
+    finder.matcher, finder.recognizer = matcher, Recognizer(study.whole, table, expected, excluded, accepted)
+    if not quiet:
+        print(describe_estimate(expected), file=sys.stderr)
     return nlp

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['relabel', 'score_entities', 'hits_per_10000', 'unseen_sentences']
 
-# %% ../../nbs/library/entities/scoring.ipynb #ed08d5c0
+# %% ../../nbs/library/entities/scoring.ipynb #354a9cae
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING
@@ -17,16 +17,15 @@ import numpy as np
 
 from ..corpus import CorpusLike, read_corpus, tokenize
 from .files import offsets_of
-from .pieces import Pieces
-from .recognizers import unlabelled
-from .terms import TermMatcher
+from .matcher import TermMatcher
+from .pipelines import unlabelled
 from ..stats.intervals import bootstrap, percentile_interval
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-# %% ../../nbs/library/entities/scoring.ipynb #390253d3
+# %% ../../nbs/library/entities/scoring.ipynb #fc7e2384
 def relabel(docs: Iterable[Doc], labels: Mapping[str, str]) -> list[Doc]:
     """The docs with their entities renamed by `labels`, and without those that it lacks."""
     from spacy.tokens import Span
@@ -40,12 +39,7 @@ def relabel(docs: Iterable[Doc], labels: Mapping[str, str]) -> list[Doc]:
 def _f1(right: np.ndarray, found: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return 200 * right / np.maximum(found + wanted, 1)
 
-
-def _is_listed(text: str, matcher: TermMatcher) -> bool:
-    pieces = Pieces(text)
-    return any(mention.first == 0 and mention.stop == len(pieces.keys) for mention in matcher.find(pieces))
-
-# %% ../../nbs/library/entities/scoring.ipynb #aa189dcb
+# %% ../../nbs/library/entities/scoring.ipynb #7836c04c
 def score_entities(
     nlp: Language, gold: Sequence[Doc], labels: Iterable[str], matcher: TermMatcher | None = None
 ) -> dict[str, float]:
@@ -55,7 +49,7 @@ def score_entities(
         wanted, found = ({span for span in offsets_of(doc) if span[2] in labels} for doc in (truth, guess))
         counts.append((len(wanted & found), len(found), len(wanted)))
         for start, end, label in wanted:
-            if matcher and not _is_listed(truth.text[start:end], matcher):
+            if matcher and not matcher.lookup(truth.text[start:end]):
                 unlisted.append((start, end, label) in found)
     table = np.array(counts).reshape(-1, 3)
     right, found_count, wanted_count = table.sum(axis=0)

@@ -6,9 +6,9 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['BUCKETS', 'WORD_FEATURES', 'CorpusStatistics', 'gather_statistics']
+__all__ = ['BUCKETS', 'WORD_FEATURES', 'spelling_grams', 'CorpusStatistics', 'gather_statistics']
 
-# %% ../../nbs/library/entities/statistics.ipynb #d546c2f3
+# %% ../../nbs/library/entities/statistics.ipynb #e3d3faf3
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -17,13 +17,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..corpus.general import general_frequencies
-from .counting import USAGE_FEATURES, NumberedCorpus, collocations, number_corpus, usage_features
+from ..corpus.general import general_frequencies, listed_language
+from .counting import USAGE_FEATURES, NumberedCorpus, collocations, usage_features
+from .matcher import TermMatcher
 from .pieces import Pieces
-from .terms import Term, TermMatcher, other_numbers
 from ..learning import Features
 
-# %% ../../nbs/library/entities/statistics.ipynb #f4fb2e6f
+# %% ../../nbs/library/entities/statistics.ipynb #4ca9b345
 BUCKETS = 2**16
 
 
@@ -32,7 +32,7 @@ def _buckets(word: str) -> list[int]:
     return [zlib.crc32(padded[start : start + n]) % BUCKETS for n in (3, 4, 5) for start in range(len(padded) - n + 1)]
 
 
-def _grams(words: Iterable[str]) -> sparse.csr_array:
+def spelling_grams(words: Iterable[str]) -> sparse.csr_array:
     """A row of hashed n-grams for each word."""
     rows = list(map(_buckets, words))
     sizes = np.array(list(map(len, rows)), int)
@@ -49,7 +49,7 @@ def _learn_spelling(heads: Sequence[set[str]], others: list[str]) -> np.ndarray:
     from sklearn.linear_model import LogisticRegression
 
     words = sorted({*others, "the", *(word for own in heads for word in own)})
-    grams, weights = _grams(words), np.zeros((BUCKETS + 1, len(heads)), np.float32)
+    grams, weights = spelling_grams(words), np.zeros((BUCKETS + 1, len(heads)), np.float32)
     for label, own in enumerate(heads):
         if 0 < len(own) < len(words):
             model = LogisticRegression(C=3, class_weight="balanced", solver="liblinear", random_state=0)
@@ -79,25 +79,24 @@ def _shape(word: str, stop_words: set[str]) -> list[bool]:
     breaks = word in stop_words or not word[:1].isalnum()
     return [*map(word.endswith, ("ed", "ing", "ly")), adjective, word.isdigit(), len(word) == 1, breaks]
 
-# %% ../../nbs/library/entities/statistics.ipynb #c111558c
-def _roles(terms: Iterable[Term], labels: list[str]) -> tuple[list[Counter[str]], list[set[str]]]:
-    """For each label, how many terms each word ends, and the words that stand before the end."""
+# %% ../../nbs/library/entities/statistics.ipynb #74684cd2
+def _roles(matcher: TermMatcher, labels: list[str]) -> tuple[list[Counter[str]], list[set[str]]]:
+    """For each label, how many terms each stem ends, and the words that stand before the end."""
     heads: list[Counter[str]] = [Counter() for _ in labels]
     modifiers: list[set[str]] = [set() for _ in labels]
-    for term in terms:
+    for term in matcher.terms:
         *others, last = Pieces(term.text).keys
-        heads[labels.index(term.label)].update({last, *other_numbers(last)})
+        heads[labels.index(term.label)][matcher.stems[last] or last] += 1
         modifiers[labels.index(term.label)].update(others)
     return heads, modifiers
 
-# %% ../../nbs/library/entities/statistics.ipynb #a239c924
+# %% ../../nbs/library/entities/statistics.ipynb #3815fab8
 @dataclass
 class CorpusStatistics:
     """All that was learned from a list and a corpus, as plain data."""
 
-    language: str
     labels: list[str]
-    terms: list[Term]
+    matcher: TermMatcher
     stop_words: list[str]
     words: list[str]  # the corpus's vocabulary
     usage: np.ndarray  # words by labels by `USAGE_FEATURES`, with a last row for unseen words
@@ -107,10 +106,10 @@ class CorpusStatistics:
     label_features: np.ndarray  # each label's shares of long and of capitalized mentions
 
     def __post_init__(self) -> None:
-        self.matcher = TermMatcher(self.terms, self.language)
+        self.language = listed_language(self.matcher.language)
         self.index = {word: place for place, word in enumerate(self.words)}
         self._stop_words, self._total = set(self.stop_words), self.usage[:, 0, USAGE_FEATURES.index("count")].sum()
-        self._heads, self._modifiers = _roles(self.matcher.terms, self.labels)
+        self._heads, self._modifiers = _roles(self.matcher, self.labels)
         self._described: dict[str, np.ndarray] = {}
 
     def _describe_new(self, words: list[str]) -> np.ndarray:
@@ -121,10 +120,11 @@ class CorpusStatistics:
         column["frequency"][:] = np.log1p(counts / self._total * 1e5) / 4
         column["keyness"][:] = np.log((counts + 0.5) / (general * self._total + 0.5)).clip(-3, 4) / 3
         column["rarity"][:] = -np.log10(general) / 2 - 2.5
-        column["heads"][:] = np.log1p([[own[word] for own in self._heads] for word in words])
+        stems = [self.matcher.stems[word] or word for word in words]
+        column["heads"][:] = np.log1p([[own[stem] for own in self._heads] for stem in stems])
         column["is head"][:] = column["heads"] > 0
         column["modifies"][:] = [[word in own for own in self._modifiers] for word in words]
-        column["spelling"][:] = (_grams(words) @ self.spelling[:-1] + self.spelling[-1]) / 2
+        column["spelling"][:] = (spelling_grams(words) @ self.spelling[:-1] + self.spelling[-1]) / 2
         column["spelled alike"][:] = column["spelling"].clip(-0.5) * column["rarity"].clip(0) + 0.5 * column[
             "rarity"
         ].clip(0)
@@ -147,10 +147,10 @@ class CorpusStatistics:
         found = (known[places] == pairs) & (numbers >= 0) & (np.roll(numbers, -1) >= 0)
         return self.bigram_pmi[places] * found
 
-# %% ../../nbs/library/entities/statistics.ipynb #9422bdd0
+# %% ../../nbs/library/entities/statistics.ipynb #2efc8fa8
 def _label_features(corpus: NumberedCorpus, label: int, listed: list[list[str]]) -> tuple[float, float]:
     first, stop = corpus.spans(label)
-    long_in_list = np.mean([len(keys) > 1 for keys in listed])
+    long_in_list = sum(len(keys) > 1 for keys in listed) / max(len(listed), 1)
     long = ((stop - first > 1).sum() + 20 * long_in_list) / (len(first) + 20)
     return long, corpus.capitals[stop - 1].sum() / (len(first) + 1)
 
@@ -169,13 +169,10 @@ def _with_unseen(usage: np.ndarray, counts: np.ndarray) -> np.ndarray:
     unseen[..., USAGE_FEATURES.index("count")] = 0
     return np.concatenate([usage, unseen])
 
-# %% ../../nbs/library/entities/statistics.ipynb #2a5bb410
-def gather_statistics(
-    matcher: TermMatcher, texts: Iterable[str], language: str, stop_words: Iterable[str]
-) -> CorpusStatistics:
-    """Learn from a list, and from texts in which some of its terms occur."""
-    labels = list(dict.fromkeys(term.label for term in matcher.terms))
-    corpus = number_corpus(texts, matcher, labels)
+# %% ../../nbs/library/entities/statistics.ipynb #acef7ca2
+def gather_statistics(matcher: TermMatcher, corpus: NumberedCorpus, stop_words: Iterable[str]) -> CorpusStatistics:
+    """Learn from a list, and from a corpus in which its mentions were found."""
+    labels = matcher.labels
     if len(corpus.words) < 2:
         raise ValueError("The corpus has no words.")
     label_features, heads = [], []
@@ -186,11 +183,9 @@ def gather_statistics(
     counts = corpus.count()
     commonest = [corpus.words[number] for number in np.argsort(-counts, kind="stable")[:20_000]]
     bigrams, bigram_pmi = collocations(corpus)
-    short = [term for term in dict.fromkeys(corpus.abbreviations) if len(term.text) > 2]
     return CorpusStatistics(
-        language=language,
         labels=labels,
-        terms=[*matcher.terms, *short],
+        matcher=matcher,
         stop_words=sorted(stop_words),
         words=corpus.words,
         usage=_with_unseen(usage_features(corpus, len(labels)), counts),

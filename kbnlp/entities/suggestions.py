@@ -6,62 +6,109 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['rank_new_terms', 'suggest_terms']
+__all__ = ['rank_new_terms', 'suggest_terms', 'recognizer_estimate', 'write_suggestions', 'read_verdicts']
 
-# %% ../../nbs/library/entities/suggestions.ipynb #7d89fa01
+# %% ../../nbs/library/entities/suggestions.ipynb #8991508e
+import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
-from .components import TermFinder, batches
+from .abbreviations import Meanings
+from .batch import batches
+from .components import TermFinder
+from .deciding import Recognizer
+from .matcher import TermMatcher
 from .pieces import Pieces, passages
-from .terms import Term, TermMatcher
+from .terms import Term, with_names_as_ids
+from ..io import Source, read_table
+from ..review import BadAnswers, answered_rows, write_sheet
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-# %% ../../nbs/library/entities/suggestions.ipynb #a6a0de77
-def _passages(corpus: CorpusLike) -> Iterator[Pieces]:
-    return (
-        Pieces(text)
-        for each in tracked(read_corpus(corpus), "Searching", "documents")
-        for _, text in passages(each.text)
-    )
+# %% ../../nbs/library/entities/suggestions.ipynb #b8ab4e10
+def _passages(corpus: CorpusLike) -> Iterator[tuple[Pieces, Meanings]]:
+    """Each passage, and the abbreviations of its document."""
+    for document in tracked(read_corpus(corpus), "Searching", "documents"):
+        meanings = Meanings()
+        yield from ((Pieces(text), meanings) for _, text in passages(document.text))
 
 
-def rank_new_terms(found: pd.DataFrame, corpus: CorpusLike) -> pd.DataFrame:
+def rank_new_terms(found: pd.DataFrame, corpus: CorpusLike, listed: TermMatcher) -> pd.DataFrame:
     """A row for each term, the surest first, from the `text`, `label` and `score` of its mentions in `corpus`."""
-    texts = found["text"].map(lambda text: " ".join(text.split()))
-    keys = {text: " ".join(Pieces(text).keys).removesuffix("s") for text in texts.unique()}
-    counter = TermMatcher(Term(text, "", key) for text, key in keys.items())
-    occurrences = Counter(each.id for pieces in _passages(corpus) for each in counter.find(pieces))
-    groups = found.assign(text=texts, key=texts.map(keys)).groupby(["key", "label"], as_index=False)
-    table = groups.agg(
-        term=("text", lambda terms: Counter(terms).most_common(1)[0][0]),
-        mentions=("text", "size"),
-        score=("score", "sum"),
+    texts = found["text"].map(lambda text: " ".join(text.split())).astype(str)
+    terms = with_names_as_ids(Term(text, "") for text in texts.value_counts().index)
+    counter = TermMatcher([*terms, *(term._replace(label="", id="") for term in listed.terms)], listed.language)
+    occurrences = Counter(each.id for pieces, _ in _passages(corpus) for each in counter.find(pieces))
+    named = found.assign(term=texts.map({term.text: term.id for term in terms}).astype(str)).sort_values(
+        "score", ascending=False
     )
-    table["score"] /= np.maximum(table["key"].map(occurrences), table["mentions"]) + 2
-    return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)[
-        ["term", "label", "mentions", "score"]
-    ]
+    firsts = {name: (name, "first") for name in ("label", "example") if name in found}
+    table = named.groupby("term", as_index=False).agg(**firsts, mentions=("text", "size"), score=("score", "sum"))
+    table["score"] /= table["mentions"].clip(table["term"].map(occurrences))
+    columns = ["term", "label", "mentions", "score", *firsts.keys() - {"label"}]
+    return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)[columns]
 
-# %% ../../nbs/library/entities/suggestions.ipynb #e6809955
-def suggest_terms(nlp: Language, corpus: CorpusLike, count: int | None = 100) -> pd.DataFrame:
-    """The terms that a recognizer finds in `corpus` and its list lacks, the surest first."""
+# %% ../../nbs/library/entities/suggestions.ipynb #58450948
+def _finder(nlp: Language) -> TermFinder:
     finder = nlp.pipeline[-1][1] if nlp.pipeline else None
-    if not isinstance(finder, TermFinder) or finder.classifier is None:
-        raise ValueError("Suggestions need a pipeline from train_recognizer.")
-    documents, rows = read_corpus(corpus), []
-    for batch in batches(_passages(documents), lambda pieces: len(pieces.keys)):
-        for pieces, mentions in zip(batch, finder.find(batch), strict=True):
-            for mention in mentions:
-                if not mention.listed:
-                    start, end = pieces.offsets(mention.first, mention.stop)
-                    rows.append((pieces.text[start:end], mention.label, mention.probability))
-    return rank_new_terms(pd.DataFrame(rows, columns=["text", "label", "score"]), documents)[:count]
+    if not isinstance(finder, TermFinder) or finder.recognizer is None:
+        raise ValueError("This needs a pipeline from train_recognizer.")
+    return finder
+
+
+def suggest_terms(nlp: Language, corpus: CorpusLike, count: int | None = 100) -> pd.DataFrame:
+    """The terms that a recognizer finds in `corpus` and its list lacks, the surest first, each with an example."""
+    finder, documents, rows = _finder(nlp), read_corpus(corpus), []
+    for batch in batches(_passages(documents), lambda passage: len(passage[0].keys)):
+        texts, meanings = map(list, zip(*batch, strict=True))
+        for pieces, mentions in zip(texts, finder.find(texts, meanings), strict=True):
+            for first, stop, label, _, listed, probability in mentions:
+                if not listed:
+                    example = " ".join(pieces.written(max(first - 8, 0), min(stop + 8, len(pieces.keys))).split())
+                    rows.append((pieces.written(first, stop), label, probability, example))
+    found = pd.DataFrame(rows, columns=["text", "label", "score", "example"]).astype({"score": float})
+    return rank_new_terms(found, documents, finder.matcher)[:count]
+
+
+def recognizer_estimate(nlp: Language) -> pd.DataFrame:
+    """For each label: how well [hidden terms](holdout.ipynb) were found again, and what to expect of new ones."""
+    if not isinstance(recognizer := _finder(nlp).recognizer, Recognizer):
+        raise ValueError("This recognizer was saved without an estimate. Train it again to get one.")
+    return recognizer.estimate.copy()
+
+# %% ../../nbs/library/entities/suggestions.ipynb #e5db267a
+def write_suggestions(nlp: Language, corpus: CorpusLike, path: Source, count: int | None = 300) -> None:
+    """Save the `count` surest suggestions as a sheet. Give it to `train_recognizer` as `verdicts` once answered."""
+    finder, table = _finder(nlp), suggest_terms(nlp, corpus, count).round(2).assign(verdict="")
+    table = table.sort_values("mentions", ascending=False, kind="stable")
+    if isinstance(recognizer := finder.recognizer, Recognizer):
+        earlier = [(term.text, term.label, "yes") for term in recognizer.accepted]
+        earlier += [(term.text, "", "no") for term in recognizer.excluded.terms]
+        table = pd.concat([table, pd.DataFrame(earlier, columns=["term", "label", "verdict"])]).astype(
+            {"mentions": "Int64"}
+        )
+    write_sheet(
+        table[["term", "label", "verdict", "mentions", "score", "example"]], path, ["yes", "no", *finder.labels]
+    )
+
+
+def read_verdicts(sheets: Source | Sequence[Source], labels: Sequence[str]) -> tuple[list[Term], list[str]]:
+    """The terms that were accepted, and the texts that were not. A later answer replaces an earlier one."""
+    known, answers, bad = {label.casefold(): label for label in labels}, dict[str, str | None](), BadAnswers()
+    for sheet in filter(None, [sheets] if isinstance(sheets, str | os.PathLike) else sheets):
+        for number, answer, row in answered_rows(read_table(sheet, ["term", "verdict"], optional=["label"])):
+            with bad.row(number):
+                label = (row.get("label") or labels[0] * (len(labels) == 1)).strip() if answer == "yes" else answer
+                if answer != "no" and label.casefold() not in known:
+                    raise ValueError(f"{label!r} is not yes, no or one of the labels {', '.join(labels)}.")
+                answers[" ".join(row["term"].split())] = None if answer == "no" else known[label.casefold()]
+    bad.check()
+    return [Term(text, label) for text, label in answers.items() if label], [
+        text for text in answers if not answers[text]
+    ]

@@ -8,8 +8,9 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Record', 'tag_documents', 'entities_html', 'write_tagged']
 
-# %% ../../nbs/library/entities/tagging.ipynb #61a85228
+# %% ../../nbs/library/entities/tagging.ipynb #42cc2322
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import cycle, groupby
@@ -21,7 +22,7 @@ import pandas as pd
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
 from ..display.pages import html_page
-from .components import probability_key
+from .components import ABBREVIATIONS, probability_key
 from .pieces import passages
 from ..io import Source, atomic_file, write_table, write_text
 
@@ -54,17 +55,20 @@ def _entities(doc: Doc, offset: int) -> Iterator[Record]:
             record["score"] = doc.user_data[probability_key(entity.start_char)]
         yield record
 
-# %% ../../nbs/library/entities/tagging.ipynb #03c7f9e8
-def _parts(corpus: CorpusLike) -> Iterator[tuple[str, tuple[int, Any, int]]]:
+# %% ../../nbs/library/entities/tagging.ipynb #4840a9fc
+def _parts(nlp: Language, corpus: CorpusLike) -> Iterator[tuple[Doc, tuple[int, Any, int]]]:
     """Each passage, with its document's number, its document and its offset. An empty document has one too."""
     for number, document in enumerate(tracked(read_corpus(corpus), "Tagging", "documents")):
+        shared: dict[Any, Any] = {}
         for offset, text in list(passages(document.text, 10_000)) or [(0, "")]:
-            yield text, (number, document, offset)
+            doc = nlp.make_doc(text)
+            doc.user_data[ABBREVIATIONS] = shared
+            yield doc, (number, document, offset)
 
 
 def tag_documents(nlp: Language, corpus: CorpusLike) -> Iterator[Record]:
     """For each document: its `id`, `text` and `entities`, and its `tokens` if the pipeline tags or parses."""
-    tagged = nlp.pipe(_parts(corpus), as_tuples=True, batch_size=16)
+    tagged = nlp.pipe(_parts(nlp, corpus), as_tuples=True, batch_size=16)
     for (number, document), parts in groupby(tagged, key=lambda part: part[1][:2]):
         record: Record = {"id": document.id or str(number), "text": document.text, "entities": []}
         for doc, (_, _, offset) in parts:
@@ -74,19 +78,27 @@ def tag_documents(nlp: Language, corpus: CorpusLike) -> Iterator[Record]:
                 tokens += _tokens(doc, offset, len(tokens))
         yield record
 
-# %% ../../nbs/library/entities/tagging.ipynb #1a11cf11
+# %% ../../nbs/library/entities/tagging.ipynb #dbd67136
+_COLOURS = ["#c9e6ff", "#ffe9a8", "#c8f0d0", "#ffc9b0", "#e6d4f5"]
+
+
+def _drawn(entity: Record) -> Record:
+    label = escape(entity["label"]) + (f" · new, {entity['score']:.0%}" if "score" in entity else "")
+    return {"start": entity["start"], "end": entity["end"], "label": label}
+
+
 def entities_html(records: Iterable[Record]) -> str:
     """HTML that shows tagged documents."""
     from spacy import displacy
 
-    pages = []
+    pages, colours, palette = [], {}, cycle(_COLOURS)
+    by_label: dict[str, str] = defaultdict(lambda: next(palette))
     for record in records:
-        spans = [
-            {"start": each["start"], "end": each["end"], "label": escape(each["label"])} for each in record["entities"]
-        ]
+        spans = list(map(_drawn, record["entities"]))
+        for span, entity in zip(spans, record["entities"], strict=True):
+            colour = by_label[entity["label"]]
+            colours[span["label"]] = f"{colour}55; outline: 1.5px dashed #777" if "score" in entity else colour
         pages.append({"text": record["text"], "ents": spans, "title": escape(record["id"]) if record["id"] else None})
-    labels = sorted({entity["label"].upper() for page in pages for entity in page["ents"]})
-    colours = dict(zip(labels, cycle(["#c9e6ff", "#ffe9a8", "#c8f0d0", "#ffc9b0", "#e6d4f5"])))
     return displacy.render(pages, "ent", manual=True, jupyter=False, options={"colors": colours})
 
 
@@ -100,4 +112,4 @@ def write_tagged(records: Iterable[Record], path: Source) -> None:
             file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
     else:
         rows = [{"document": record["id"], **entity} for record in records for entity in record["entities"]]
-        write_table(pd.DataFrame(rows, columns=["document", "start", "end", "text", "label", "id"]), path)
+        write_table(pd.DataFrame(rows, columns=["document", "start", "end", "text", "label", "id", "score"]), path)

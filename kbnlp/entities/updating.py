@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['update_ner']
 
-# %% ../../nbs/library/entities/updating.ipynb #5828f25f
+# %% ../../nbs/library/entities/updating.ipynb #9ed41e43
 import os
 import random
 from typing import TYPE_CHECKING, Any, cast
@@ -17,8 +17,9 @@ from ..checks import check_range
 from ..corpus import CorpusLike, read_corpus
 from ..display import tracked
 from .labels import Labelled, distant_labels, to_docs
-from .recognizers import load_pipeline, unlabelled
-from .terms import TermMatcher, Terms
+from .matcher import TermMatcher
+from .pipelines import load_pipeline, unlabelled
+from .terms import Terms
 from ..io import Source
 from ..sentences.splitting import split_sentences
 

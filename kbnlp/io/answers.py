@@ -24,7 +24,7 @@ from .workbooks import read_workbook
 Work = Counter[tuple[str, str]]
 RECORD_COLUMN = "kbnlp (leave as it is)"  # in a gloss sheet, each word as it was written out
 
-# %% ../../nbs/library/io/answers.ipynb #806637f9
+# %% ../../nbs/library/io/answers.ipynb #0692a57c
 def letters(text: str) -> str:
     """What is left of a word or a gloss in any format's notation."""
     return re.sub(r"[\W_]+", "", text).lower()
@@ -48,7 +48,7 @@ def _answered(keys: list[str], lines: Iterable[Row]) -> Iterator[str]:
     rows = (dict(zip(keys, cells, strict=False)) for _, cells in lines if any(cells))
     if RECORD_COLUMN in keys:
         yield from (letters(row.get("word", "")) for row in rows if _is_analysed(row))
-    elif "verdict" in keys and not {"candidates", "entity", "of"}.isdisjoint(keys):
+    elif "verdict" in keys and not {"candidates", "entity", "of", "term"}.isdisjoint(keys):
         for row in rows:
             if row.get("verdict", "") not in ("", "?"):
                 yield f"{row.get('name', row[keys[0]])}\t{row.get('entity', row.get('of'))}"

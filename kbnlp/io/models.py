@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['MODEL_FORMAT', 'read_description', 'save_model', 'load_model']
 
-# %% ../../nbs/library/io/models.ipynb #850da9a3
+# %% ../../nbs/library/io/models.ipynb #a2960b4f
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,7 +20,7 @@ from .files import Source
 if TYPE_CHECKING:
     import numpy as np
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2  # the newest, which only recognizers need
 
 # %% ../../nbs/library/io/models.ipynb #3b7f3d41
 def read_description(path: Source, kind: str) -> dict[str, Any]:
@@ -36,14 +36,16 @@ def read_description(path: Source, kind: str) -> dict[str, Any]:
         raise ValueError(f"{path} was saved by a newer kbnlp. Upgrade to open it.")
     return description
 
-# %% ../../nbs/library/io/models.ipynb #86ddf388
-def save_model(path: Source, kind: str, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
+# %% ../../nbs/library/io/models.ipynb #62ca34f7
+def save_model(
+    path: Source, kind: str, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray], version: int = 1
+) -> None:
     """Write a model's folder. It replaces an earlier model of the same kind, and nothing else."""
     import numpy as np
 
     if Path(path, "model.json").exists():
         read_description(path, kind)
-    description = {"kind": kind, "format": MODEL_FORMAT, "arrays": list(arrays), "settings": settings}
+    description = {"kind": kind, "format": version, "arrays": list(arrays), "settings": settings}
     with atomic_folder(path) as draft:
         write_json(draft / "model.json", description)
         for name, array in arrays.items():

@@ -133,7 +133,7 @@ def run_all(
             bar.update()
     return outcomes
 
-# %% ../../nbs/library/lab/cluster.ipynb #a70e9559
+# %% ../../nbs/library/lab/cluster.ipynb #25571649
 @lru_cache(1)
 def _pipeline(config: str, weights: bytes) -> Any:
     import spacy
@@ -157,7 +157,7 @@ def tag_on_cluster(nlp: Any, corpus: Any, scheduler: str | None = None) -> Itera
     """What `tag_documents` gives, worked out by the cluster whose scheduler is at this address, or else here."""
     from kbnlp.corpus import read_corpus
     from kbnlp.entities import tag_documents
-    from kbnlp.entities.components import batches
+    from kbnlp.entities.batch import batches
 
     if not scheduler:
         yield from tag_documents(nlp, corpus)

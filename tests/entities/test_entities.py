@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -14,19 +12,11 @@ from kbnlp.entities import (
     distant_labels,
     match_terms,
     read_labelled,
-    score_entities,
-    tag_documents,
-    train_recognizer,
     write_labelled,
 )
-from kbnlp.entities.candidates import CANDIDATE_FEATURES
-from kbnlp.entities.comparisons import read_gold, unlabelled_texts
-from kbnlp.entities.default_weights import rebuild_weights
 from kbnlp.entities.files import offsets_of
+from kbnlp.entities.matcher import make_matcher
 from kbnlp.entities.pieces import passages
-from kbnlp.entities.scoring import hits_per_10000
-from kbnlp.entities.terms import make_matcher
-from kbnlp.io import read_text
 
 TERMS = [
     "ark.",
@@ -48,11 +38,6 @@ TERMS = [
 @pytest.fixture(scope="module")
 def matching():
     return match_terms({"T": TERMS})
-
-
-@pytest.fixture(scope="module")
-def recognizer():
-    return train_recognizer("samples/terms", "gensim/wikipedia")
 
 
 @pytest.mark.parametrize(
@@ -135,54 +120,6 @@ def test_bad_labelled_files(save, name, content, message):
         read_labelled(save(name, content))
 
 
-def test_the_recognizer_beats_matching_and_loads_with_plain_spacy(recognizer):
-    gold, labels, text = read_labelled("samples/entities"), ["CHEMICAL", "ANIMAL"], read_text("samples/chemistry")
-    assert (
-        score_entities(recognizer, gold, labels)["F1"]
-        > score_entities(match_terms("samples/terms"), gold, labels)["F1"] + 5
-    )
-    recognizer.to_disk("saved")
-    code = "import spacy, sys; print([e.text for e in spacy.load('saved')(sys.argv[1]).ents])"
-    printed = subprocess.run([sys.executable, "-c", code, text], capture_output=True, check=True).stdout
-    assert printed.decode().strip() == str([entity.text for entity in recognizer(text).ents])
-
-
-def test_batches_change_nothing(recognizer):
-    texts = ["", "?", *(doc.text for doc in read_labelled("samples/entities")), " "]
-    assert list(map(offsets_of, recognizer.pipe(texts))) == [offsets_of(recognizer(text)) for text in texts]
-
-
-def test_the_base_is_untouched():
-    base, text = spacy.load("en_core_web_sm"), "Marie Curie boiled sodium chloride in Paris."
-    weights = base.to_bytes(exclude=["vocab"])
-    nlp = train_recognizer({"CHEMICAL": ["sodium chloride"]}, "samples/chemistry", base)
-    nlp.to_disk("saved")
-    expected = [("Marie Curie", "PERSON"), ("sodium chloride", "CHEMICAL"), ("Paris", "GPE")]
-    assert [(entity.text, entity.label_) for entity in spacy.load("saved")(text).ents] == expected
-    assert base.to_bytes(exclude=["vocab"]) == weights
-    tokens = next(tag_documents(nlp, [text * 300]))["tokens"]
-    assert tokens[tokens[-1]["head"]]["text"] == "boiled" and tokens[-1]["end"] == len(text) * 300
-
-
-def test_floors_on_machine_learning(public):
-    texts, renames = (
-        unlabelled_texts(map(public, ["machine_learning/articles", "scitldr"])),
-        [f"{old}:ML" for old in ("algorithm", "field", "task", "metrics")],
-    )
-    test, train = (read_gold(public(f"crossner_ai/{part}"), ["ML"], renames) for part in ("test", "train"))
-    plain, helped = (train_recognizer({"ML": "machine_learning/terms"}, texts, gold=gold) for gold in (None, train))
-    assert score_entities(helped, test, ["ML"])["F1"] > score_entities(plain, test, ["ML"])["F1"] > 57
-    assert hits_per_10000(plain, read_labelled(public("wikigold")), ["ML"]) <= 10
-
-
-def test_floor_on_biomedicine(public):
-    nlp = train_recognizer(
-        {name: f"bc5cdr/{name.lower()}_terms" for name in ("Chemical", "Disease")},
-        unlabelled_texts([public("bc5cdr/train")]),
-    )
-    assert score_entities(nlp, read_labelled("bc5cdr/test"), ["Chemical", "Disease"])["F1"] > 77
-
-
 def test_the_tag_command(save, capsys):
     match_terms({"<script>": ["=acid"]}).to_disk("model")
     text = "<script> " + "Filler words here. " * 2000 + "An =acid ."
@@ -219,10 +156,7 @@ def test_numbered_rows_of_conll(save, more):
     assert read_labelled(save("b.conll", "1 CD O\ntime NN O\n"))[0].text.strip() == "1 time"
 
 
-def test_the_recognizers_weights_are_refitted_on_a_sliver(public, tmp_path):
-    for name in "machine_learning", "crossner_ai", "scitldr", "bc5cdr", "wikigold", "wikipedia":
-        public(name)
-    rebuild_weights("weights.json", limit=10)
-    weights = json.loads((tmp_path / "weights.json").read_text(encoding="utf-8"))
-    assert tuple(weights) == CANDIDATE_FEATURES
-    assert weights["is listed"][0] > 0
+def test_pubtator(save):
+    lines = ["7|t|Wilson disease", "7|a|In non-DM cases.", "7\t0\t14\tWilson disease\tA\tD1", "7\t22\t24\tDM\tB\tD2"]
+    (doc,) = read_labelled(save("a.txt", "\n" + "\n".join([*lines, "7\tCID\tD1\tD2"])))
+    assert [(each.text, each.label_) for each in doc.ents] == [("Wilson disease", "A"), ("DM", "B")]

@@ -1,78 +1,210 @@
-import re
+from functools import partial
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from distributed import LocalCluster
 from gensim.models import KeyedVectors
+from rdflib import SKOS, Graph, URIRef
 
-from kbnlp.entities import match_terms, tag_documents, train_recognizer
-from kbnlp.entities.terms import Term, list_terms, with_names_as_ids
+from kbnlp.cli.main import main
+from kbnlp.corpus import Document
 from kbnlp.io import read_table, read_text, write_table
-from kbnlp.knowledge import (
-    add_mentions,
-    add_profiles,
-    collect_mentions,
-    file_mentions,
-    summarize_mentions,
-    with_ids_as_words,
-    write_page,
-)
-from kbnlp.knowledge.auditing import audit_sample, audit_scores
-from kbnlp.lab.cluster import tag_on_cluster
+from kbnlp.knowledge import KnowledgeBase, audit_sample, audit_scores
+from kbnlp.lab import tag_on_cluster
 from kbnlp.names import EntityGraph
-from kbnlp.vectors import train_vectors
 
-TERMS = with_names_as_ids(
-    [
-        Term("support vector machine", "ML", "svm"),
-        Term("max-margin classifier", "ML", "svm"),
-        Term("kernel", "ML"),
-        Term("Kernels", "ML"),
-        Term("<b>tree", "ML"),
-        Term("perceptron", "ML"),
-    ]
-)
-TEXTS = [
-    "We like kernels. A support vector machine (SVM) is a classifier that uses a kernel. The SVM did well.",
-    "Max-margin classifiers need a kernel too. Nobody here has heard of <script>alert(1)</script> or a <b>tree.",
-]
+TERMS = """term,label,id,synonyms,parent
+neuron,CELL,CL:0000540,nerve cell,
+motor neuron,CELL,CL:0000100,,neuron
+parietal cell,CELL,CL:0000162,PC;oxyntic cell,
+glial cell,CELL,CL:0000125,,
+support vector machine,METHOD,,,
+SVM,METHOD,,,
+kernel,METHOD,,,
+Kernels,METHOD,,,
+"""
+A = Document("Neurons\n\nWe saw 9 retinal neurons. Neurons are the cells that carry signals. The SVM saw a PC.", "a")
+B = Document("A support vector machine (SVM) uses kernels. Phosphatidyl choline (PC) is a lipid. PC abounds.", "b")
+C = Document("We grew glial cells such as tanycytes. Oxyntic cells and nerve cells differ from a PC.", "c")
+
+
+def guessing(*phrases):
+    """A tagger that proposes just these phrases."""
+
+    def tag(nlp, documents):
+        found = [phrase for phrase in phrases for each in documents if phrase in each.text]
+        return [{"entities": [{"text": phrase, "label": "CELL", "score": 0.9} for phrase in found]}]
+
+    return tag
+
+
+GUESSES = guessing("retinal neurons", "tanycytes", "lipid")
 
 
 @pytest.fixture
-def built():
-    graph = EntityGraph("kb.sqlite", None, "terms")
-    mentions = file_mentions(graph, TERMS, collect_mentions(tag_documents(match_terms(TERMS), TEXTS)), TEXTS)
-    add_profiles(graph, mentions, train_vectors(list(with_ids_as_words(TEXTS, mentions)), min_count=1))
-    return graph
+def start(save):
+    return lambda name="kb.sqlite", **settings: KnowledgeBase(name, encoder=None, **settings).add_terms(
+        save("t.csv", TERMS)
+    )
 
 
-def test_each_entity_has_its_names_counts_summary_and_relations(built):
-    profiles = built.profiles().set_index("name")
-    assert profiles[["mentions", "documents"]].to_numpy().tolist() == [[4, 2], [3, 2], [1, 1], [0, 0]]
-    machine = profiles.loc["support vector machine"]
-    assert machine["aliases"] == ["Max-margin classifiers", "SVM", "max-margin classifier"]
-    assert machine["description"].startswith("A support vector machine (SVM) is a classifier")
-    assert machine["related"][0] == profiles["id"]["kernel"]
+@pytest.fixture
+def kb(start):
+    return start().add_documents([A, B, C], tag=GUESSES)
 
 
-def test_mentions_keep_their_offsets_and_follow_a_merge(built):
-    built.merge("kernel", into="perceptron")
-    mentions = built.mentions("perceptron")
-    assert [TEXTS[int(row.document)][row.start : row.end] for row in mentions.itertuples()] == [
-        "kernels",
-        "kernel",
-        "kernel",
-    ]
-    built.undo()
-    assert built.mentions("perceptron").empty and len(built.mentions()) == 8
+def texts(kb, entity):
+    return kb.mentions(entity)["text"].tolist()
 
 
-def test_exports_have_the_relations_and_keep_text_as_text(built):
-    built.export("kb.ttl"), write_page(built, "kb.html")
-    page = read_text("kb.html")
-    assert "skos:related" in read_text("kb.ttl")
-    assert page.count("<script>") == 1 and "<b>" not in page and "&lt;script&gt;" in page
-    assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall('<article id="(.*?)"', page))
+def broader(kb):
+    kb.export("kb.ttl")
+    return {tuple(uri.split("/")[-1] for uri in pair) for pair in Graph().parse("kb.ttl").subject_objects(SKOS.broader)}
+
+
+def verdicts(kb, **answers):
+    sheet = kb.new_entities()
+    return sheet.assign(verdict=[answers.get(name.split()[0], "") for name in sheet["name"]])
+
+
+def test_ids_definitions_and_summaries(kb):
+    assert texts(kb, "CL:0000540") == ["Neurons", "neurons", "Neurons", "nerve cells"]
+    assert texts(kb, "retinal neuron") == ["retinal neurons"]
+    assert kb.id_of("SVM") == kb.id_of("support vector machine") and kb.id_of("Kernels") == kb.id_of("kernel")
+    assert kb.mentions("parietal cell")["document"].tolist() == ["a", "c", "c"]
+    neuron = kb.profiles().set_index("id").loc["CL:0000540"]
+    assert (neuron["summary"], neuron["source"]) == ("Neurons are the cells that carry signals.", "a")
+    kb.export("kb.bin")
+    assert "CL:0000540" in KeyedVectors.load_word2vec_format("kb.bin", binary=True)
+
+
+def test_two_batches_give_what_one_does_and_can_be_undone(kb, start):
+    grown = start("grown.sqlite").add_documents([A], tag=GUESSES)
+    before = grown.profiles()
+    grown.add_documents([A, B, C], tag=GUESSES)
+    assert grown.mentions().equals(kb.mentions()) and grown.entities().equals(kb.entities())
+    assert grown.undo() == "add documents" and grown.profiles().equals(before)
+
+
+def test_only_a_changed_document_is_read_again(kb):
+    read, ids = [], set(kb.entities()["id"])
+    kb.add_documents([A, B, Document("Only a neuron.", "c")], tag=lambda nlp, documents: read.extend(documents) or [])
+    assert [each.id for each in read] == ["c"] and set(kb.entities()["id"]) == ids
+    assert kb.mentions().query("document == 'c'")["text"].tolist() == ["neuron"]
+
+
+def test_documents_that_share_a_name_or_have_none_do_not_replace_each_other(start, save):
+    kb = start(min_score=1)
+    for folder in "one", "two", "one", "two":
+        kb.add_documents(save(f"{folder}/a.txt", f"A neuron in {folder}.").parent)
+    kb.add_documents("one/a.txt").add_documents(["A neuron."]).add_documents(["Another neuron.", "A neuron."])
+    assert kb.mentions()["document"].tolist() == ["a.txt", "a.txt (2)", "2", "3"]
+
+
+def test_a_failure_leaves_the_graph_as_it_was(kb):
+    before = kb.profiles()
+    with pytest.raises(ZeroDivisionError):
+        kb.add_documents([Document("A neuron.", "d")], tag=lambda *_: 1 / 0)
+    assert kb.profiles().equals(before) and len(kb.store.documents()) == 3
+
+
+def test_a_parent_is_exported_only_once_accepted(kb):
+    assert kb.new_entities().set_index("name")["parent"].to_dict() == {
+        "lipid": "",
+        "retinal neuron": "neuron",
+        "tanycyte": "glial cell",
+    }
+    assert broader(kb) == {("CL_0000100", "CL_0000540")}
+    kb.judge(verdicts(kb, retinal="Yes", tanycyte="rename: ependymal tanycyte"))
+    assert broader(kb) == {
+        ("CL_0000100", "CL_0000540"),
+        (f"urn:kbnlp:entity:{kb.id_of('retinal neuron')}", "CL_0000540"),
+    }
+    assert kb.new_entities()["name"].tolist() == ["lipid"] and texts(kb, "ependymal tanycyte") == ["tanycytes"]
+
+
+def test_corrections_last(kb):
+    sheet = verdicts(kb, lipid="no", tanycyte="merge: Glial cell", retinal="move: motor neuron")
+    assert kb.judge(sheet) == kb.judge(sheet) == 3
+    kb.add_terms("t.csv").add_documents([Document("A lipid in tanycytes.", "d")], tag=GUESSES)
+    assert "lipid" not in set(kb.entities()["name"]) and kb.new_entities().empty
+    assert texts(kb, "CL:0000125") == ["glial cells", "tanycytes", "tanycytes"]
+    assert kb.entities().set_index("name")["parents"]["retinal neuron"] == ["CL:0000100"]
+
+
+@pytest.mark.parametrize("answer", ["perhaps", "merge: nothing", "move: lipid"])
+def test_a_bad_answer_is_named_and_none_is_applied(kb, answer):
+    write_table(verdicts(kb, lipid=answer, tanycyte="no"), "sheet.csv")
+    with pytest.raises(ValueError, match="Row 2"):
+        kb.judge("sheet.csv")
+    assert len(kb.new_entities()) == 3
+
+
+def test_mentions_follow_a_split_and_a_merge(kb):
+    graph = EntityGraph("kb.sqlite", None)
+    graph.split("PC"), graph.split("SVM"), graph.split("nerve cell"), graph.merge("kernel", into="glial cell")
+    for _ in range(2):
+        assert texts(graph, "parietal cell") == ["Oxyntic cells"] and texts(graph, "nerve cell") == ["nerve cells"]
+        assert texts(graph, "SVM") == ["SVM", "SVM"] and texts(graph, "glial cell") == ["kernels", "glial cells"]
+        assert graph.profiles().set_index("name").loc["nerve cell", ["class", "source"]].tolist() == ["CELL", "c"]
+        kb.add_terms("t.csv").add_documents([Document("Nothing.", "d")], tag=GUESSES)
+
+
+def test_a_later_vocabulary_takes_over_a_discovered_entity(kb, save):
+    kb.add_terms(save("more.obo", "[Term]\nid: CL:0002085\nname: tanycyte\nis_a: CL:0000125\n"), "CELL")
+    assert texts(kb, "CL:0002085") == ["tanycytes"] and "tanycyte" not in set(kb.new_entities()["name"])
+
+
+def test_two_lists_may_use_the_same_ids():
+    kb = KnowledgeBase(encoder=None, min_score=1).add_terms({"A": {1: "tea"}}).add_terms({"B": {1: "oak"}})
+    assert kb.add_documents(["Tea by an oak."]).mentions()["id"].tolist() == ["1", "B/1"]
+
+
+def test_a_corpus_without_mentions(start):
+    kb = start().add_documents(["Nothing here."])
+    kb.export("kb.html"), kb.export("kb.csv"), write_table(sample := audit_sample(kb), "audit.csv")
+    assert kb.mentions().empty and kb.new_entities().empty and audit_scores(sample, "audit.csv").empty
+
+
+def test_an_audit_counts_unjudged_rows_as_wrong(kb):
+    write_table((sample := audit_sample(kb)).assign(verdict="Yes").query("name != 'lipid'"), "verdicts.csv")
+    scores = audit_scores(sample, "verdicts.csv")
+    assert scores.loc["new entities", ["sampled", "not judged", "precision"]].round().tolist() == [3, 1, 67]
+
+
+def test_tagging_on_a_cluster_gives_the_same_base():
+    def build(**options):
+        return (
+            KnowledgeBase(encoder=None, min_score=0.2)
+            .add_terms("samples/terms")
+            .add_documents("samples/chemistry", **options)
+        )
+
+    with LocalCluster(
+        n_workers=1, processes=False, protocol="tcp://", host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        there = build(tag=partial(tag_on_cluster, scheduler=cluster.scheduler_address))
+    assert len(there.new_entities()) and there.mentions().equals(build().mentions())
+
+
+def test_the_command(save, capsys):
+    build = ["build", "--graph", "kb.sqlite", "--encoder", "none", "--min-score", "0.2"]
+    assert main([*build, "missing", "--terms", "samples/terms"]) == 1 and not Path("kb.sqlite").exists()
+    assert main([*build, "samples/chemistry", "--terms", "samples/terms", "-o", "new.csv"]) == 0
+    sheet = read_table("new.csv")
+    write_table(sheet.assign(verdict=["no", *[""] * (len(sheet) - 1)]), "new.csv")
+    assert main([*build, "-o", "new.csv"]) == 1
+    assert main([*build, "samples/chemistry", "--verdicts", "new.csv", "--export", "kb.csv"]) == 0
+    assert "Read 0 new" in capsys.readouterr().out and sheet["name"].iloc[0] not in set(pd.read_csv("kb.csv")["name"])
+    assert main([*build, "--undo"]) == 0 and EntityGraph("kb.sqlite", None).id_of(sheet["name"].iloc[0])
+
+
+def test_text_stays_text(start):
+    kb = start(min_score=1).add_documents([Document("A neuron </script><script>alert(1)</script> fires here.", "<b>")])
+    kb.export("kb.html"), kb.export("kb.ttl")
+    assert read_text("kb.html").count("</script>") == 3 and "<b>" not in read_text("kb.html")
+    assert (URIRef("http://purl.obolibrary.org/obo/CL_0000540"), SKOS.notation, None) in Graph().parse("kb.ttl")
 
 
 def test_a_word_in_front_makes_a_narrower_term():
@@ -80,86 +212,3 @@ def test_a_word_in_front_makes_a_narrower_term():
     graph.add(["ridge regression", "markov chain central limit theorem", "principal component analysis"])
     found = graph.match(["kernel ridge regression", "central limit theorem", "Principal-Component Analysis"])
     assert found["status"].tolist() == ["new", "new", "alias"]
-
-
-def test_an_audit_counts_unjudged_rows_as_wrong(built):
-    sample = audit_sample(built.profiles())
-    write_table(sample.assign(verdict="Yes").iloc[1:], "verdicts.csv")
-    scores = audit_scores(sample, "verdicts.csv", set(read_table("verdicts.csv")["name"]))
-    assert scores.loc["entities", ["sampled", "not judged"]].tolist() == [3, 1]
-    assert scores["precision"][["entities", "aliases"]].round().tolist() == [67, 100]
-
-
-def test_tagging_on_a_cluster_gives_the_same_records():
-    nlp = train_recognizer("samples/terms", "samples/chemistry")
-    with LocalCluster(
-        n_workers=1, processes=False, protocol="tcp://", host="127.0.0.1", dashboard_address=None
-    ) as cluster:
-        records = list(tag_on_cluster(nlp, "samples/chemistry", cluster.scheduler_address))
-    assert records == list(tag_documents(nlp, "samples/chemistry"))
-    assert pd.DataFrame([each for record in records for each in record["entities"]])["score"].notna().any()
-
-
-def filed(terms, texts):
-    graph, terms = EntityGraph(None, None, "terms"), with_names_as_ids(terms)
-    return graph, file_mentions(graph, terms, collect_mentions(tag_documents(match_terms(terms), texts)), texts)
-
-
-def test_a_corpus_without_mentions_gives_empty_tables():
-    graph, mentions = filed([Term("tea", "DRINK")], ["Nothing here."])
-    assert summarize_mentions(mentions) == {}
-    assert summarize_mentions(filed([Term("tea", "DRINK")], ["I like tea."])[1][:0]) == {}
-    add_profiles(graph, mentions, KeyedVectors(2))
-    write_page(graph, "kb.html")
-    write_table(sample := audit_sample(graph.profiles()), "audit.csv")
-    assert sample.empty and audit_scores(sample, "audit.csv", set()).empty
-
-
-def test_a_row_without_a_term_is_passed_over(save):
-    terms = list_terms(save("terms.csv", "term,label,id\n,DRINK,1\ntea,DRINK,1\n"))
-    graph, _ = filed([*terms, Term(" ", "DRINK")], ["I like tea."])
-    assert graph.profiles()[["name", "mentions"]].to_numpy().tolist() == [["tea", 1]]
-
-
-def test_a_term_with_a_separate_accent_keeps_its_mentions():
-    _, mentions = filed([Term("cafe\u0301", "DRINK")], ["Un café noir."])
-    assert mentions["text"].tolist() == ["café"]
-
-
-def test_a_long_sentence_without_spaces_still_gives_context():
-    entity = {"start": 400, "end": 402, "text": "绿茶", "label": "DRINK", "id": "绿茶"}
-    mentions = collect_mentions([{"id": "0", "text": "很" * 400 + "绿茶" + "好" * 400, "entities": [entity]}])
-    assert mentions.loc[0, ["before", "after"]].tolist() == ["… " + "很" * 60, "好" * 200 + " …"]
-
-
-def test_an_audit_shows_a_label_with_a_slash_whole():
-    names = ["green tea", "black tea", "white tea", "herbal teas", "milk"]
-    graph, _ = filed([Term(name, "food/drink") for name in names], [", ".join(names)])
-    assert set(graph.entities()["class"]) == {"food/drink", "food/drink/tea"}
-    assert set(audit_sample(graph.profiles())["of"]) == {"food/drink"}
-
-
-def test_a_mention_is_not_shared_with_an_entity_that_has_its_name_as_an_alias():
-    terms = [Term("tea", "D", "1"), Term("chai", "D", "1"), Term("chai", "D", "2"), Term("masala", "D", "2")]
-    graph, mentions = filed(terms, ["I like masala."])
-    assert len(mentions) == 1
-    assert graph.profiles()[["name", "mentions"]].to_numpy().tolist() == [["chai", 1], ["tea", 0]]
-
-
-def test_mentions_of_a_numbered_document_are_replaced():
-    graph = EntityGraph(None, None)
-    graph.add(["tea"])
-    for _ in range(2):
-        add_mentions(graph, pd.DataFrame({"name": ["tea"], "document": 7, "start": 0, "end": 3, "text": "tea"}))
-    assert len(graph.mentions()) == 1
-
-
-def test_ids_replace_mentions_in_any_order():
-    mentions = pd.DataFrame({"number": 0, "start": [8, 0], "end": [14, 3], "id": ["e2", "e1"]})
-    assert next(with_ids_as_words(["Tea and coffee."], mentions)).split() == ["e1", "and", "e2", "."]
-
-
-def test_a_listed_change_of_case_is_not_shown_as_an_alias():
-    terms = with_names_as_ids([Term(text, "DISEASE") for text in ("Seizure", "seizure", "Seizures", "seizures")])
-    graph, _ = filed(terms, ["She had a seizure."])
-    assert graph.profiles()["aliases"].tolist() == [["seizures"]]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SCHEMA_VERSION', 'APPLICATION_ID', 'Database']
 
-# %% ../../../nbs/library/names/graph/database.ipynb #4b39cb13
+# %% ../../../nbs/library/names/graph/database.ipynb #f605c75f
 import json
 import sqlite3
 import weakref
@@ -16,10 +16,10 @@ from typing import Any, Self
 
 from ...io import Source
 
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
 APPLICATION_ID = 0x4B424E4C  # "KBNL"
 
-# %% ../../../nbs/library/names/graph/database.ipynb #d14f46f1
+# %% ../../../nbs/library/names/graph/database.ipynb #1e027722
 _TABLES = {
     "entities": "id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, class TEXT, description TEXT, labelled INTEGER NOT NULL",
     "names": "name TEXT NOT NULL, entity TEXT NOT NULL, kind TEXT NOT NULL, score REAL, core TEXT, initials TEXT",
@@ -31,9 +31,16 @@ _TABLES = {
     "questions": "entity TEXT NOT NULL UNIQUE, other TEXT NOT NULL, score REAL NOT NULL, reason TEXT",
     "answers": "name TEXT NOT NULL, other TEXT NOT NULL, same INTEGER NOT NULL",
     "details": "entity TEXT NOT NULL, name TEXT NOT NULL, cells TEXT NOT NULL",
+    "concepts": "entity TEXT NOT NULL UNIQUE, record TEXT NOT NULL",
+    "parents": "entity TEXT NOT NULL, parent TEXT NOT NULL, status TEXT NOT NULL, reason TEXT",
+    "discovered": "entity TEXT NOT NULL UNIQUE, score REAL NOT NULL, accepted INTEGER NOT NULL",
+    "rejected": "name TEXT NOT NULL UNIQUE",
+    "documents": "name TEXT NOT NULL UNIQUE, origin TEXT NOT NULL, digest TEXT NOT NULL, text TEXT, blocks TEXT",
+    "quotes": "entity TEXT, document TEXT, start INTEGER, stop INTEGER, text TEXT, lead TEXT, tail TEXT, merit REAL",
+    "settings": "key TEXT NOT NULL UNIQUE, value TEXT NOT NULL",
 }
 
-# %% ../../../nbs/library/names/graph/database.ipynb #6580b35d
+# %% ../../../nbs/library/names/graph/database.ipynb #7080a6ec
 def _columns(table: str) -> list[str]:
     return [column.split()[0] for column in _TABLES[table].split(",")]
 
@@ -60,6 +67,11 @@ def _additions(version: int) -> Iterator[str]:
     """The statements that make a graph of the version before into one of this."""
     if version == 2:
         yield from (*_journalled("mentions", "related"), "CREATE INDEX mentions_by_name ON mentions (name)")
+    elif version == 4:
+        yield from _journalled("concepts", "parents", "discovered", "rejected", "documents", "quotes", "settings")
+        yield "CREATE TABLE kept (key TEXT PRIMARY KEY, note TEXT NOT NULL, content BLOB NOT NULL)"
+        yield "CREATE UNIQUE INDEX by_child ON parents (entity, parent)"
+        yield from (f"CREATE INDEX quotes_by_{column} ON quotes ({column})" for column in ("entity", "document"))
     else:
         yield from _journalled("found", "counts", "questions", "answers", "details")
         yield "CREATE UNIQUE INDEX by_pair ON answers (name, other)"
@@ -82,7 +94,7 @@ def _undo_last_batch(db: sqlite3.Connection) -> str:
     db.execute("DELETE FROM batches WHERE number = ?", [number])
     return action
 
-# %% ../../../nbs/library/names/graph/database.ipynb #fc47bc29
+# %% ../../../nbs/library/names/graph/database.ipynb #91e3a58f
 @contextmanager
 def _plain_errors(path: Source | None) -> Iterator[None]:
     try:
@@ -92,10 +104,11 @@ def _plain_errors(path: Source | None) -> Iterator[None]:
 
 
 def _connect(path: Source | None) -> sqlite3.Connection:
+    """The garbage collector may close it from any thread."""
     if path is None:
-        return sqlite3.connect(":memory:", isolation_level=None)
+        return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    return sqlite3.connect(Path(path).absolute(), timeout=600, isolation_level=None)
+    return sqlite3.connect(Path(path).absolute(), timeout=600, isolation_level=None, check_same_thread=False)
 
 
 def _prepare(database: "Database") -> None:
@@ -111,7 +124,7 @@ def _prepare(database: "Database") -> None:
         raise ValueError(f"{database.path} was written by a newer kbnlp. Upgrade to open it.")
     database.run("PRAGMA cache_size = -200000")
 
-# %% ../../../nbs/library/names/graph/database.ipynb #9531ffa4
+# %% ../../../nbs/library/names/graph/database.ipynb #322df230
 class Database:
     """A graph's tables: a file, which is made if need be, or memory."""
 
@@ -169,7 +182,7 @@ class Database:
     def schema(self) -> int:
         return self.value("PRAGMA user_version")
 
-    def upgrade(self, version: int = SCHEMA_VERSION) -> None:
+    def upgrade(self, version: int) -> None:
         """Bring the graph up to a schema, within the transaction that needs it."""
         for step in range(self.schema + 1, version + 1):
             for statement in _additions(step):

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_NAME', 'tidy', 'make_id', 'class_path', 'tidy_columns', 'find_entity', 'create_entity', 'add_aliases', 'describe',
-           'add_entity', 'merge', 'split', 'rename', 'move']
+           'add_entity', 'merge', 'take_mentions', 'split', 'rename', 'move']
 
 # %% ../../../nbs/library/names/graph/editing.ipynb #969ec2cf
 import hashlib
@@ -107,7 +107,7 @@ def add_entity(store: Store, name: str, path: str | None, description: str, clai
     claimed.add(id)
     return id
 
-# %% ../../../nbs/library/names/graph/editing.ipynb #84ff847a
+# %% ../../../nbs/library/names/graph/editing.ipynb #737edcdd
 def merge(store: Store, entity: str, into: str, matched: bool = False) -> None:
     """A merge that is `matched` is the matcher's, and confirms no name."""
     gone, kept = find_entity(store, entity), find_entity(store, into)
@@ -125,12 +125,32 @@ def merge(store: Store, entity: str, into: str, matched: bool = False) -> None:
     )
 
 
+def take_mentions(store: Store, source: str, target: str) -> None:
+    """After a split, give `target` the mentions and spellings of `source` that are forms of its own names."""
+    if not (texts := {mention[-1] for mention in store.mentions(source)}):
+        return
+    from kbnlp.entities.matcher import TermMatcher
+    from kbnlp.entities.terms import Term
+
+    names = store.names(target) + [each for each in store.names(source) if each.kind != "matched"]
+    matcher, entity = TermMatcher(Term(each.name, "", each.entity) for each in names), find_entity(store, target)
+    moved = {text for text in texts if (found := matcher.lookup(text)) and found.id == target}
+    store.move_mentions(source, entity, moved)
+    store.detach(spellings := [each for each in store.names(source) if each.kind == "matched" and each.name in moved])
+    for each in spellings:
+        store.attach(each.name, target, "matched")
+    if store.schema >= 4:
+        store.add_answer(entity.name, find_entity(store, source).name, False)
+
+
 def split(store: Store, alias: str) -> str:
     entity = find_entity(store, alias)
     if not (names := [each for each in store.owners(tidy(alias)) if each.kind != "name"]):
         raise ValueError(f"{alias!r} is the entity's own name. Split off one of its aliases instead.")
     store.detach(names)
-    return create_entity(store, tidy(alias), entity.path, None, labelled=False)
+    id = create_entity(store, tidy(alias), entity.path, None, labelled=False)
+    take_mentions(store, entity.id, id)
+    return id
 
 
 def rename(store: Store, entity: str, name: str) -> None:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['EntityGraph']
 
-# %% ../../../nbs/library/names/graph/entity_graph.ipynb #cf58cd3e
+# %% ../../../nbs/library/names/graph/entity_graph.ipynb #302b5868
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -18,7 +18,8 @@ from ...learning import Encoder
 from . import editing
 from .drawing import draw_tree
 from .editing import class_path, find_entity, tidy, tidy_columns
-from .exchange import export_entities, import_entities, read_entities
+from .exporting import export_entities
+from .importing import import_entities
 from .normalizing import Batch, Outcome, stored_outcome
 from .regrouping import known_names, regroup, waiting_clusters
 from .rows import settle_rows
@@ -35,7 +36,7 @@ def _descriptions(names: list[str], texts: list[str]) -> dict[str, str]:
     described = [(len(text), text, name) for name, text in zip(names, texts, strict=True) if text]
     return {name: text for _, text, name in sorted(described)}
 
-# %% ../../../nbs/library/names/graph/entity_graph.ipynb #33e77efe
+# %% ../../../nbs/library/names/graph/entity_graph.ipynb #2e790b29
 class EntityGraph:
     """Entities with their classes and aliases, in a file or in memory.
 
@@ -121,7 +122,7 @@ class EntityGraph:
         tidied, given, cells = tidy_columns(names, descriptions=descriptions, classes=classes)
         paths = {name: path for name, path in zip(tidied, map(class_path, cells), strict=True) if path}
         with self.store.batch("normalize"):
-            self.store.upgrade()
+            self.store.upgrade(3)
             batch, outcomes, unknown = self._batch(tidied, given)
             if evidence is not None and unknown + list(outcomes):
                 batch.paths = self._classes(set(batch.counts) - paths.keys(), batch.texts) | paths
@@ -176,7 +177,7 @@ class EntityGraph:
         Once there are ten answers, the matcher learns from them, and looks again at the entities that it found.
         """
         with self.store.batch("verdicts"):
-            self.store.upgrade()
+            self.store.upgrade(3)
             judged, reviews = read_verdicts(self.store, verdicts, column, encoding), self.store.reviews()
             names, texts = [each.name for each in judged], {each.name: each.description or "" for each in reviews}
             batch, _, _ = self._batch(names, [texts.get(name, "") for name in names])
@@ -248,18 +249,21 @@ class EntityGraph:
         return pd.DataFrame(self.store.relations(), columns=["id", "other", "score"])
 
     def profiles(self) -> pd.DataFrame:
-        """`entities()`, most mentioned first, with their numbers of mentions and documents, and the related ids."""
+        """`entities()`, most mentioned first, with their numbers of mentions and documents, and the related ids.
+
+        A knowledge base adds each one's `summary`, its `source` document, and the `score` of one that was discovered.
+        """
         with self.store.transaction(writing=False):
-            return profile_table(self.entities(), self.mentions(), self.related())
+            return profile_table(self.store)
 
     def import_from(self, source: Source, encoding: Encoding = None) -> None:
-        """Add the entities of a table or a SKOS file, with their ids and aliases."""
+        """Add the entities of a table, a thesaurus or an ontology, with their ids and aliases."""
         with self.store.batch("import"):
-            import_entities(self.store, read_entities(source, encoding))
+            import_entities(self.store, source, encoding)
 
     def export(self, path: Source) -> None:
         """Write the graph as SKOS (`.ttl`), GraphML (`.graphml`) or a table. `knowledge.write_page` makes a page."""
-        export_entities(self.profiles() if self.store.has_mentions else self.entities(), path)
+        export_entities(self.store, self.profiles() if self.store.has_mentions else self.entities(), path)
 
     def draw(self, entities: int = 40) -> Any:
         """The classes, and the entities with most aliases, as a tree."""

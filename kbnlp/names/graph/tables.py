@@ -16,14 +16,17 @@ from .normalizing import Outcome
 from .store import Review, Store
 from ..matching.classes import UNKNOWN
 
-# %% ../../../nbs/library/names/graph/tables.ipynb #e07abb2c
+# %% ../../../nbs/library/names/graph/tables.ipynb #e23f4641
 def entity_table(store: Store) -> pd.DataFrame:
     with store.transaction(writing=False):
         entities, aliases = store.entities(), defaultdict[str, list[str]](list)
         for name, id, kind, _ in store.names():
             aliases[id] += [name] * (kind != "name")
     rows = [(*entity[:4], aliases[entity.id]) for entity in entities]
-    return pd.DataFrame(rows, columns=["id", "name", "class", "description", "aliases"])
+    table, parents = pd.DataFrame(rows, columns=["id", "name", "class", "description", "aliases"]), defaultdict(list)
+    for id, parent, status, _ in store.parents():
+        parents[id] += [parent] * (status != "proposed")
+    return table.assign(parents=[parents[id] for id in table["id"]]) if any(parents.values()) else table
 
 
 def mention_table(store: Store, id: str | None) -> pd.DataFrame:
@@ -78,13 +81,15 @@ def with_earlier_ids(store: Store, outcomes: pd.DataFrame, ids: list[str]) -> pd
             outcomes.loc[place] = [name, "alias", entity.name, 1.0, entity.path or UNKNOWN, id, "", "already known"]
     return outcomes
 
-# %% ../../../nbs/library/names/graph/tables.ipynb #5ac04375
+# %% ../../../nbs/library/names/graph/tables.ipynb #a25f6de4
 def _distinct_aliases(name: str, aliases: list[str]) -> list[str]:
     """Without those that differ from the name, or from each other, only in case."""
     return list({alias.casefold(): alias for alias in aliases if alias.casefold() != name.casefold()}.values())
 
 
-def profile_table(entities: pd.DataFrame, mentions: pd.DataFrame, related: pd.DataFrame) -> pd.DataFrame:
+def profile_table(store: Store) -> pd.DataFrame:
+    entities, mentions, summaries = entity_table(store), mention_table(store, None), store.summaries()
+    related = pd.DataFrame(store.relations(), columns=["id", "other", "score"])
     ids, documents = entities["id"], mentions.groupby("id")["document"]
     others = related.groupby("id")["other"].agg(list)
     table = entities.assign(
@@ -93,4 +98,11 @@ def profile_table(entities: pd.DataFrame, mentions: pd.DataFrame, related: pd.Da
         documents=ids.map(documents.nunique()).fillna(0).astype(int),
         related=[others.get(id, []) for id in ids],
     )
+    if store.documents():
+        scores = {id: score for id, (score, _) in store.discovered().items()}
+        summary, source = (ids.map({id: each[part] for id, each in summaries.items()}) for part in (0, 1))
+        description = table["description"].astype(object).fillna(summary)
+        table = table.assign(
+            description=description, summary=summary, source=source, score=ids.map(scores).astype(float)
+        )
     return table.sort_values("mentions", ascending=False, kind="stable", ignore_index=True)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Group', 'Verdict', 'names_column', 'read_verdicts', 'apply_verdicts']
 
-# %% ../../../nbs/library/names/graph/verdicts.ipynb #d45ef9f4
+# %% ../../../nbs/library/names/graph/verdicts.ipynb #8ab97112
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ import pandas as pd
 
 from ...io import Encoding, Source, read_table
 from ...io.headers import column_key
-from .editing import find_entity, merge, rename, tidy
+from .editing import find_entity, merge, rename, take_mentions, tidy
 from .normalizing import Batch
 from .store import Store
 from ...review import BadAnswers, answered_rows
@@ -109,16 +109,22 @@ def _confirm(store: Store, verdict: Verdict, id: str, followers: Iterable[str]) 
     for name in followers:
         store.attach(name, id, "matched")
 
-# %% ../../../nbs/library/names/graph/verdicts.ipynb #901da3a9
+# %% ../../../nbs/library/names/graph/verdicts.ipynb #969d1ac4
 Group = Callable[[list[list[str]]], list[list[str]]]  # joins lists of names that are one thing
 
 
 def _make_entities(batch: Batch, groups: Iterable[Sequence[str]]) -> None:
     for names in groups:
-        batch.store.detach(each for name in names for each in batch.store.owners(name) if each.kind != "name")
+        batch.store.detach(held := [each for name in names for each in batch.store.owners(name) if each.kind != "name"])
         id = batch.create(names)
         for name in names[1:]:
             batch.store.attach(name, id, "matched")
+        for source in dict.fromkeys(each.entity for each in held):
+            if batch.store.mentions(source) and not find_entity(batch.store, id).path:
+                batch.store.put_entity(
+                    find_entity(batch.store, id)._replace(path=find_entity(batch.store, source).path)
+                )
+            take_mentions(batch.store, source, id)
 
 
 def _refuse(store: Store, verdict: Verdict, followers: list[str]) -> list[str]:
