@@ -45,6 +45,8 @@ dependencies:
   - editables=0.6
   - firefox=157.0
   - geckodriver=0.37.1
+  - gtk3=3.24.52  # Firefox needs these two, and does not ask for them.
+  - alsa-lib=1.2.16.1
   - hatchling=1.32.4
   - hypothesis=6.170.1
   - jupytext=1.19.1

@@ -14,7 +14,7 @@ from ..io import read_terms
 
 _TERMS = "machine_learning/terms"
 
-# %% ../../nbs/library/benchmarks/entities.ipynb #375767fb
+# %% ../../nbs/library/benchmarks/entities.ipynb #c9a0d1b6
 def _labelling(texts: list[str], ours: bool) -> Work:
     from spacy.matcher import PhraseMatcher
 
@@ -30,12 +30,12 @@ def _labelling(texts: list[str], ours: bool) -> Work:
 
 
 def _training(texts: list[str]) -> Work:
-    train_recognizer({"ML": _TERMS}, texts[:1])
-    return lambda: len(train_recognizer({"ML": _TERMS}, texts).pipe_names)
+    train_recognizer({"ML": _TERMS}, texts[:1], encoder=None, quiet=True)
+    return lambda: len(train_recognizer({"ML": _TERMS}, texts, quiet=True).pipe_names)
 
 
 def _tagging(texts: list[str], ours: bool) -> Work:
-    nlp = train_recognizer({"ML": _TERMS}, texts) if ours else load_pipeline("en_core_web_sm")
+    nlp = train_recognizer({"ML": _TERMS}, texts, quiet=True) if ours else load_pipeline("en_core_web_sm")
     nlp.select_pipes(enable=nlp.pipe_names[-1])
     return lambda: sum(len(doc.ents) for doc in nlp.pipe(texts, batch_size=16))
 

@@ -45,7 +45,7 @@ def definitions(pieces: Pieces) -> Iterator[Definition]:
         if shaped and (first := _long_form_start(keys, stop, short.lower())) is not None:
             yield Definition(short, first, stop)
 
-# %% ../../nbs/library/entities/abbreviations.ipynb #05f415cf
+# %% ../../nbs/library/entities/abbreviations.ipynb #93fd05c5
 @dataclass
 class Meanings:
     """What a document's abbreviations stand for: as mentions or None, and in words."""
@@ -61,7 +61,8 @@ def with_abbreviations(
     by_stop = {mention.stop: mention for mention in mentions}
     for short, first, stop in definitions(pieces):
         long = by_stop.get(stop)
-        if long and long.first <= first:
+        starts_it = long and (not long.listed or pieces.keys[long.first][0] == short[0].lower())
+        if long and long.first <= first and starts_it:
             listed = by_stop.get(stop + 2)
             if long.listed or not listed or not listed.listed or contradicts(short, pieces.written(first, stop)):
                 meanings.mentions[short] = long

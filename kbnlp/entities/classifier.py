@@ -61,7 +61,7 @@ class Spans(NamedTuple):
     def joined(cls, parts: Iterable[Spans]) -> Spans:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-# %% ../../nbs/library/entities/classifier.ipynb #c559bea1
+# %% ../../nbs/library/entities/classifier.ipynb #c0974885
 @dataclass
 class SpanClassifier:
     """What was learned from a list and a corpus, and the `network` that reads it."""
@@ -91,6 +91,11 @@ class SpanClassifier:
     def capitalized(self) -> np.ndarray:
         """For each label, from 0 to 1: how surely its terms are names."""
         return (2 * self.habits[:, LABEL_FEATURES.index("label: capitalized")] - 0.5).clip(0, 1)
+
+    @property
+    def is_english(self) -> bool:
+        """The practice tasks are nearly all English, so in other languages the recognizer takes fewer chances."""
+        return self.statistics.matcher.language == "en"
 
     def describe(self, texts: Sequence[Pieces], listed: Sequence[list[Mention]]) -> tuple[Spans, np.ndarray]:
         """The candidates in some texts, and their `SPAN_FEATURES`."""

@@ -27,16 +27,18 @@ from .terms import Mention, Term, without_overlaps
 LOWEST = 0.2
 TO_REPLACE = 0.55  # A span that swallows a listed term costs a right answer if it is wrong, unless both are names.
 
-# %% ../../nbs/library/entities/deciding.ipynb #7e262f4b
-def _threshold(listed: int, new: np.ndarray, found: pd.Series, all_found: pd.Series, capitalized: float) -> float:
+# %% ../../nbs/library/entities/deciding.ipynb #3f0000c7
+def _threshold(
+    listed: int, new: np.ndarray, found: pd.Series, all_found: pd.Series, capitalized: float, narrowest: float
+) -> float:
     """From the probabilities of a label's `new` spans, and whether its hidden terms, and all, were `found`."""
     if found.sum() + 1 < 0.05 * len(found):
         return 1.0
     likely, recall = new[new > 0.4], (found.sum() + 2) / (len(found) + 4)
     f1 = 2 * (0.9 * listed + likely.sum()) / (1.9 * listed + len(likely) + max(likely.sum() / recall, new.sum()) + 1)
-    for_names = np.clip(0.1 + 1.8 * (0.38 - (all_found.sum() + 3) / (len(all_found) + 10)), -0.15, 0.3)
+    for_names = np.clip(0.1 + 1.8 * (0.38 - (all_found.sum() + 3) / (len(all_found) + 10)), narrowest, 0.3)
     margin = max(capitalized * for_names + (1 - capitalized) * 0.1, 2 * (f1 - 0.85))
-    return round(max(LOWEST, f1 / 2 + margin), 2)
+    return round(float(max(LOWEST, f1 / 2 + margin)), 2)
 
 
 def estimate(
@@ -44,12 +46,14 @@ def estimate(
 ) -> pd.DataFrame:
     """For each label: how its hidden terms fared, its threshold, and what to expect of its new mentions."""
     spans, rows, all_hidden = phrases.spans, {}, holdout[holdout["hidden"]]
-    labels, probabilities = table.probabilities(spans)
+    (labels, probabilities), narrowest = table.probabilities(spans), -0.15 if classifier.is_english else 0.1
     for label, name in enumerate(classifier.statistics.labels):
         hidden, own = all_hidden[all_hidden["label"] == label], threshold
         listed, new = (spans.listed & (spans.label == label)).sum(), probabilities[~spans.listed & (labels == label)]
         if own is None:
-            own = _threshold(listed, new, hidden["found"], all_hidden["found"], float(classifier.capitalized[label]))
+            own = _threshold(
+                listed, new, hidden["found"], all_hidden["found"], classifier.capitalized[label], narrowest
+            )
         rows[name] = {
             "hidden terms": len(hidden),
             "found again": hidden["found"].mean(),

@@ -26,7 +26,7 @@ from ..io import Source
 from ..learning.encoders import MiniLM, States
 from ..learning.network import Choices, Minibatch, Network, fit_network
 
-# %% ../../nbs/library/entities/default_weights.ipynb #ac549047
+# %% ../../nbs/library/entities/default_weights.ipynb #b5237218
 class _Remembering(MiniLM):
     def __init__(self) -> None:
         self.read: dict[str, tuple[np.ndarray, np.ndarray]] = {}
@@ -39,16 +39,16 @@ class _Remembering(MiniLM):
             for text, vectors, mask, offsets in zip(new, *super().states(new), strict=True):
                 self.read[text.lower()] = vectors[mask > 0].astype(np.float16), offsets[mask > 0]
         vectors, offsets = zip(*(self.read[text.lower()] for text in texts), strict=True)
-        return States(vectors, offsets, offsets)  # type: ignore[arg-type]
+        return States(vectors, offsets, offsets)
 
-# %% ../../nbs/library/entities/default_weights.ipynb #8c1911fd
+# %% ../../nbs/library/entities/default_weights.ipynb #fa6ab058
 class Practice:
     """A task that has been studied, and its examples for either network."""
 
     def __init__(self, task: Task, encoder: MiniLM | None):
         nlp, self.task = load_pipeline(task.base), task
         untrained = Network.untrained(len(SPAN_FEATURES), 1, np.random.default_rng(0))
-        matcher, texts = TermMatcher(task.terms, nlp.lang), [each.text for each in task.gold] + task.more
+        matcher, texts = TermMatcher(task.terms, nlp.lang or "en"), [each.text for each in task.gold] + task.more
         self.study = Study.of(matcher, texts, nlp.Defaults.stop_words, encoder, untrained)
         answers = dict(task.gold)
         self.known = np.array([pieces.text in answers for pieces in self.study.sample])

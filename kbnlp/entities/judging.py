@@ -69,7 +69,7 @@ def _holdout_ranks(holdout: pd.DataFrame, hashes: np.ndarray, listed: np.ndarray
     found[read] = ranks[rows[read].astype(int), holdout["label"].to_numpy(int)[read]][:, _WEIGHED]
     return found
 
-# %% ../../nbs/library/entities/judging.ipynb #747d7e73
+# %% ../../nbs/library/entities/judging.ipynb #523fe14a
 def phrase_questions(
     classifier: SpanClassifier, phrases: Phrases, read: np.ndarray, vectors: np.ndarray, holdout: pd.DataFrame
 ) -> Questions:
@@ -112,7 +112,9 @@ def phrase_questions(
         phrases.log_odds[new] - phrases.behind[new], ranks[rows[:, 0], labels[:, 0]][:, _WEIGHED], holds >= 0
     )
     known = _holdout_ranks(holdout, spans.phrase[phrases.best[read]], listed, all_ranks)
-    calibration = Calibration.of(holdout, known, phrases.log_odds[new], asked, classifier.capitalized[labels[:, 0]])
+    calibration = Calibration.of(
+        holdout, known, phrases.log_odds[new], asked, classifier.capitalized[labels[:, 0]] * classifier.is_english
+    )
     return Questions(new, labels, PHRASE_FEATURES.matrix(features), calibration)
 
 # %% ../../nbs/library/entities/judging.ipynb #550ef7db

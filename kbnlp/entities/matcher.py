@@ -22,7 +22,7 @@ from .pieces import Pieces
 from .terms import Mention, Term, Terms, list_terms, without_overlaps
 from .writing import ListStyle, cased_words, minus_signs, word_sequences
 
-# %% ../../nbs/library/entities/matcher.ipynb #447dc2d6
+# %% ../../nbs/library/entities/matcher.ipynb #bb9aa7f8
 class _Entry(NamedTuple):
     """A term at the end of its path in the trie."""
 
@@ -34,9 +34,9 @@ class _Entry(NamedTuple):
 
     def allows(self, pieces: Pieces, first: int, stop: int, english: bool) -> bool:
         written, text = pieces.written(first, stop), self.term.text
-        if self.is_name and pieces.keys[first:stop] != self.keys:  # A name has no singular, and keeps its capital.
-            if len(written) < len(text) if english else written.islower():
-                return False
+        inflected_name = self.is_name and pieces.keys[first:stop] != self.keys
+        if inflected_name and (len(written) < len(text) if english else written.islower()):
+            return False  # A name has no singular, and keeps its capital.
         if not text[0].isalnum() and text[1].isalnum() and not written[1:2].isalnum():  # as in .NET
             return False
         if self.signs or stop - first > 1:
@@ -45,9 +45,9 @@ class _Entry(NamedTuple):
                 return False
         return not self.cased or all(word in written for word in self.cased)
 
-# %% ../../nbs/library/entities/matcher.ipynb #9d3a376d
+# %% ../../nbs/library/entities/matcher.ipynb #e4254391
 class TermMatcher:
-    """Finds `terms`. A term under two labels keeps the first, and is listed in `conflicts`. `labels` fixes their order."""
+    """Finds `terms`. One under two labels keeps the first, and is in `conflicts`. `labels` fixes their order."""
 
     def __init__(self, terms: Iterable[Term], language: str = "en", labels: Iterable[str] = ()):
         self.terms, self.language = [term for term in terms if any(map(str.isalnum, term.text))], language
@@ -86,7 +86,7 @@ class TermMatcher:
                     fits := [each for each in node[None] if each.allows(pieces, first, stop, english)]
                 ):
                     if len(fits) > 1:
-                        fits.sort(key=lambda each: (each.keys != keys[first:stop], not each.cased))  # noqa: B023
+                        fits.sort(key=lambda each: (each.keys != keys[first:stop], not each.cased))
                     yield Mention(first, stop, fits[0].term.label, fits[0].term.id)
                 if stems[stop] not in node and keys[stop : stop + 2] == ["'", "s"]:
                     stop += 2
@@ -128,10 +128,17 @@ class TermMatcher:
         listed = self.lookup(short)
         if not listed or not listed.id:
             return False
-        said = {word[:5] for word in Pieces(long).keys if len(word) > 3}
-        known = [Pieces(text).keys for text in self._synonyms[listed.label, listed.id] if short not in text]
-        shared = (len(said.intersection(word[:5] for word in words)) for words in known)
-        return bool(known) and 2 * max(shared) <= len(said) - (len(said) == 2)
+        known = [text.lower() for text in self._synonyms[listed.label, listed.id] if short not in text]
+        return bool(known) and not any(_alike(long.lower(), text) for text in known)
+
+
+def _alike(one: str, other: str) -> bool:
+    """Whether two long forms have the same head, and most of their other words, going by each word's start."""
+    heads, words = [], []
+    for text in one, other:
+        heads.append(["", *Pieces(text.split(" of ")[0]).keys][-1][:4])
+        words.append({word[:4] for word in Pieces(text).keys if len(word) > 2})
+    return heads[0] == heads[1] and 2 * len(words[0] & words[1]) > min(map(len, words))
 
 # %% ../../nbs/library/entities/matcher.ipynb #b9767ca9
 def make_matcher(terms: Terms | TermMatcher, language: str = "en") -> TermMatcher:

@@ -55,7 +55,7 @@ class WordVectors:
     def numbers(self, words: Iterable[str]) -> np.ndarray:
         return np.array([self.index.get(word, -1) for word in words], int)
 
-# %% ../../nbs/library/entities/meaning.ipynb #07e2ad35
+# %% ../../nbs/library/entities/meaning.ipynb #18e708f5
 ROLES = {"words": 1.0, "last word": 0.6, "two before": 0.45, "two after": 0.35, "surroundings": 1.2}
 AROUND = 12
 
@@ -72,7 +72,7 @@ def role_windows(first: np.ndarray, stop: np.ndarray, breaks: np.ndarray) -> Ite
 def _role_matrices(numbers: np.ndarray, runs: np.ndarray, breaks: np.ndarray, size: int) -> list[sparse.csr_array]:
     """For each role, the weight of each word in each run's mean."""
     matrices = []
-    for start, end, weight in role_windows(*runs.T, breaks):
+    for start, end, weight in role_windows(runs[:, 0], runs[:, 1], breaks):
         rows, steps = np.nonzero(np.arange((end - start).max(initial=0)) < (end - start)[:, None])
         entries = weight[rows].astype(np.float32), (rows, numbers[start[rows] + steps] % size)
         matrices.append(sparse.csr_array(entries, (len(runs), size)))

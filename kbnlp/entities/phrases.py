@@ -31,9 +31,9 @@ def _behind_rivals(spans: Spans, texts: Sequence[Pieces]) -> np.ndarray:
     np.maximum.at(rival, rows, best[pieces])
     return rival - spans.log_odds
 
-# %% ../../nbs/library/entities/phrases.ipynb #12bba889
+# %% ../../nbs/library/entities/phrases.ipynb #81d3dcfc
 class Phrases:
-    """The distinct phrases among `spans`, as columns. `of[i]` is the phrase of span i, and `best` each one's likeliest span."""
+    """The distinct phrases among `spans`. `of[i]` is span i's phrase, and `best` each one's likeliest span."""
 
     def __init__(self, spans: Spans, texts: Sequence[Pieces]):
         self.spans, self.texts = spans, texts

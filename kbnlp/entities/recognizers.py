@@ -64,7 +64,7 @@ def match_terms(terms: Terms | TermMatcher, base: Language | Source | None = Non
     finder.matcher = make_matcher(terms, finder.matcher.language)
     return nlp
 
-# %% ../../nbs/library/entities/recognizers.ipynb #3c65e614
+# %% ../../nbs/library/entities/recognizers.ipynb #7a5a5fdc
 def _amended(matcher: TermMatcher, added: list[Term], excluded: TermMatcher) -> TermMatcher:
     """The list with the `added` terms, and without the `excluded`."""
     if not added and not excluded.terms:
@@ -100,7 +100,8 @@ def train_recognizer(
     matcher = _amended(matcher, accepted + (gold_terms(sentences, matcher) if sentences else []), excluded)
 
     weights = weights or Weights.load()
-    texts = (each.text for each in chain(tracked(read_corpus(corpus), "Learning", "documents"), sentences))
+    documents = tracked(read_corpus(corpus), "Learning", "documents")
+    texts = chain((each.text for each in documents), (each.text for each in sentences))
     study = Study.of(matcher, texts, nlp.Defaults.stop_words, make_encoder(encoder), weights.spans, refused)
     if sentences:
         study = study.with_network(corrected_network(study, sentences))

@@ -53,16 +53,15 @@ def save_finder(path: Source, matcher: TermMatcher, recognizer: AnyRecognizer | 
         arrays |= {f"phrase_{name}": array for name, array in asdict(recognizer.table).items()}
     save_model(path, "term finder", settings, arrays, version=2 if isinstance(recognizer, Recognizer) else 1)
 
-# %% ../../nbs/library/entities/saving.ipynb #3719076d
+# %% ../../nbs/library/entities/saving.ipynb #6a535abc
 def load_finder(path: Source) -> tuple[TermMatcher, AnyRecognizer | None]:
     settings, arrays = load_model(path, "term finder")
     matcher = TermMatcher([Term(*term) for term in settings["terms"]], settings["language"], settings.get("labels", ()))
     if not arrays:
         return matcher, None
     saved = {field: settings[key] for field, key in _SETTING_KEYS.items()}
-    statistics = CorpusStatistics(
-        matcher=matcher, **saved, **{field: arrays[key] for field, key in _ARRAY_KEYS.items()}
-    )
+    saved |= {field: arrays[key] for field, key in _ARRAY_KEYS.items()}
+    statistics = CorpusStatistics(matcher=matcher, **saved)
     if "weights" in arrays:
         return matcher, LinearRecognizer(statistics, arrays["weights"], settings["threshold"])
     meaning = Meaning(settings["meaning"], arrays["meaning"], arrays["typical"])

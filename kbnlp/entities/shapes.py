@@ -134,7 +134,7 @@ def short_forms(corpus: NumberedCorpus, labels: list[str]) -> dict[str, int]:
     by_rarity = Counter(corpus.abbreviations).most_common()[::-1]
     return {term.text.lower(): labels.index(term.label) for term, _ in by_rarity}
 
-# %% ../../nbs/library/entities/shapes.ipynb #876afebd
+# %% ../../nbs/library/entities/shapes.ipynb #c17e997a
 def shape_features(
     batch: Batch,
     runs: tuple[np.ndarray, np.ndarray, np.ndarray],
@@ -150,7 +150,10 @@ def shape_features(
     own = [batch.has_capital, batch.opens_sentence, batch.after_line, batch.listed >= 0]
     pieces = np.column_stack([shapes[:, :-1].astype(np.float32)[batch.kinds], *own])
     column = dict(zip(_OF_PIECES, pieces.T, strict=True))
-    counted = [batch.column("break")[:, 0], *map(column.get, ["comma", "stop", "capital", "ordinary", "listed"])]
+    counted = [
+        batch.column("break")[:, 0],
+        *(column[name] for name in ("comma", "stop", "capital", "ordinary", "listed")),
+    ]
     counts = sums_over(np.column_stack([*counted, batch.listed_length > 0]), first, stop).T
     long_forms, short = (
         _definitions(batch),

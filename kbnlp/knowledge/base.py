@@ -42,7 +42,7 @@ from ..vectors import save_vectors
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
-# %% ../../nbs/library/knowledge/base.ipynb #4becc7d8
+# %% ../../nbs/library/knowledge/base.ipynb #a169766a
 def _file_new(graph: EntityGraph, found: pd.DataFrame, joins: bool) -> list[str]:
     """Make entities of the terms that were found, and give their ids."""
     store, ids = graph.store, []
@@ -59,7 +59,11 @@ def _file_new(graph: EntityGraph, found: pd.DataFrame, joins: bool) -> list[str]
 
 
 def _propose_parents(store: Store, ids: Sequence[str], encoder: Encoder | None) -> None:
-    names, parents, listed = {each.id: each.name for each in store.entities()}, defaultdict(list), graph_terms(store)[0]
+    names, parents, listed = (
+        {each.id: each.name for each in store.entities()},
+        defaultdict[str, list[str]](list),
+        graph_terms(store)[0],
+    )
     for each in store.parents():
         parents[each.entity] += [each.parent] * (each.status == "given")
     hierarchy = Hierarchy({term.id: names[term.id] for term in listed}, parents, encoder)

@@ -24,11 +24,11 @@ from .parents import Hierarchy
 ROOT = "CL:0000000"
 Place = tuple[str, int, int, str]  # document, start, end, id
 
-# %% ../../nbs/library/knowledge/benchmarks.ipynb #a76a2d93
+# %% ../../nbs/library/knowledge/benchmarks.ipynb #54b037d7
 def _exact_matches(plurals: bool) -> Iterable[Place]:
     ids = {term.text.lower(): term.id for term in reversed(own_list("craft"))}
     ids = {f"{text}s": id for text, id in ids.items() if plurals} | ids
-    by_word = defaultdict(list)
+    by_word = defaultdict[str, list[str]](list)
     for text in sorted(ids, key=len, reverse=True):
         by_word[re.split(r"\W", text)[0]].append(text)
     for name, doc in read_craft().items():
@@ -59,10 +59,10 @@ def score_mentions(kb: KnowledgeBase) -> pd.DataFrame:
         rows[name] = right / len(found), right / len(gold), 2 * right / (len(found) + len(gold))
     return pd.DataFrame(rows.values(), list(rows), ["precision", "recall", "F1"])
 
-# %% ../../nbs/library/knowledge/benchmarks.ipynb #77a25610
+# %% ../../nbs/library/knowledge/benchmarks.ipynb #22fb08d2
 def score_parents(kb: KnowledgeBase, count: int = 200, seed: int = 0) -> pd.DataFrame:
     """Of `count` hidden terms, the percentage whose proposed parent is an ancestor, by all evidence and by less."""
-    store, parents, listed = kb.store, defaultdict(list), graph_terms(kb.store)[0]
+    store, parents, listed = kb.store, defaultdict[str, list[str]](list), graph_terms(kb.store)[0]
     names = {each.id: each.name for each in store.entities() if each.id.startswith("CL:")}
     for each in store.parents():
         parents[each.entity] += [each.parent] * (each.status == "given")

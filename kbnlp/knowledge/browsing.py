@@ -5,23 +5,26 @@
 # %% auto #0
 __all__ = ['STYLE', 'SCRIPT']
 
-# %% ../../nbs/library/knowledge/browsing.ipynb #dae208ee
+# %% ../../nbs/library/knowledge/browsing.ipynb #5ab742fe
 STYLE = """
 body { max-width: none; margin: 0; padding: 0; height: 100vh; display: flex; flex-direction: column }
-header { display: flex; gap: 1em; align-items: center; flex-wrap: wrap; padding: .6em 1em; border-bottom: 1px solid #ddd }
+header { display: flex; gap: 1em; align-items: center; flex-wrap: wrap; padding: .6em 1em;
+  border-bottom: 1px solid #ddd }
 header h1 { font-size: 1.15em; margin: 0; color: #222 } a { color: #0072B2; text-decoration: none }
 a:hover { text-decoration: underline } input { font: inherit; padding: .3em .5em; width: 20em; max-width: 70vw }
 #panes { display: flex; flex: 1; min-height: 0 } nav, main { overflow: auto; padding: .8em 1.2em }
-nav { width: 26em; flex: none; border-right: 1px solid #ddd; font-size: .92em } main { flex: 1; overflow-wrap: anywhere }
+nav { width: 26em; flex: none; border-right: 1px solid #ddd; font-size: .92em } main { flex: 1;
+  overflow-wrap: anywhere }
 nav details > div { margin-left: 1.1em } nav .leaf { padding-left: 1.05em } nav .current { font-weight: 700 }
 small, .rest > summary, h3 { color: #666 } main h2 { margin: .2em 0 } h3 { font-size: .85em; margin: 1.2em 0 .2em }
 main p, main blockquote { margin: .3em 0; max-width: 48rem } mark { background: #ffe9a8 }
 main blockquote { font-size: .95em; color: #222; border-left: 3px solid #ddd; padding-left: .8em; margin: .7em 0 }
-.new { font-size: .75rem; font-weight: 400; color: #8a4b00; border: 1px dashed #d55e00; border-radius: 4px; padding: 0 .35em; white-space: nowrap }
+.new { font-size: .75rem; font-weight: 400; color: #8a4b00; border: 1px dashed #d55e00; border-radius: 4px;
+  padding: 0 .35em; white-space: nowrap }
 @media (max-width: 45em) { #panes { flex-direction: column-reverse } nav { width: auto; max-height: 30vh } }
 """
 
-# %% ../../nbs/library/knowledge/browsing.ipynb #c5a91234
+# %% ../../nbs/library/knowledge/browsing.ipynb #51867f1a
 _TREE = """
 const $ = id => document.getElementById(id), nodes = JSON.parse($("nodes").textContent);
 const byId = new Map(nodes.map(node => [node.id, node])), entities = nodes.filter(node => !node.isClass);
@@ -53,13 +56,15 @@ function folder(summary, fill, className = "") {
   return details;
 }
 function branch(node) {
-  const element = node.children ? folder(entry(node), () => branches(node.children)) : make("div", {className: "leaf"}, entry(node));
+  const element = node.children ? folder(entry(node), () => branches(node.children)) :
+    make("div", {className: "leaf"}, entry(node));
   return Object.assign(element, {node});
 }
 function branches(children) {
   const sorted = [...children].sort((a, b) => a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1);
   const rest = sorted.filter(node => !node.live), tucked = () => paged(rest, branch);
-  return [paged(sorted.filter(node => node.live), branch), rest.length && folder(`${rest.length} with no mention`, tucked, "rest")];
+  return [paged(sorted.filter(node => node.live), branch), rest.length &&
+    folder(`${rest.length} with no mention`, tucked, "rest")];
 }
 function lineOf(node) {
   const line = [node];
@@ -80,23 +85,28 @@ $("tree").append(make("div", {}, branches(nodes.filter(node => !node.parents.len
 for (const top of [...$("tree").firstChild.children].slice(0, 3)) if (top.fill) { top.fill(); top.open = true; }
 """
 
-# %% ../../nbs/library/knowledge/browsing.ipynb #636f45f2
+# %% ../../nbs/library/knowledge/browsing.ipynb #d726bf1d
 _VIEWS = """
 let quotes;
 const section = (title, ...content) => content.flat().some(Boolean) && [make("h3", {}, title), make("p", {}, content)];
-const parted = (items, mark = ", ") => items.flatMap((item, place) => place ? [mark, ...[item].flat(2)] : [item].flat(2));
+const parted = (items, mark = ", ") =>
+  items.flatMap((item, place) => place ? [mark, ...[item].flat(2)] : [item].flat(2));
 const plain = text => text.normalize("NFD").replace(/\\p{M}/gu, "").toLowerCase().replace(/[\\s_-]+/g, " ").trim();
 const row = node => make("p", {className: "result"}, entry(node), make("small", {}, " · " + node.id));
 function entityView(node) {
   quotes ??= new Map(Object.entries(JSON.parse($("quotes").textContent)));
-  const own = quotes.get(node.id) ?? [], children = [...node.children ?? []].sort((a, b) => (b.mentions ?? 0) - (a.mentions ?? 0));
-  const counts = node.mentions ? `${counted(node.mentions, "mention")} in ${counted(node.documents, "document")}` : "no mention";
+  const own = quotes.get(node.id) ?? [],
+    children = [...node.children ?? []].sort((a, b) => (b.mentions ?? 0) - (a.mentions ?? 0));
+  const counts = node.mentions ? `${counted(node.mentions, "mention")} in ${counted(node.documents, "document")}` :
+    "no mention";
   const cite = source => make("small", {}, " — ", make("cite", {}, source));
   return [
-    make("h2", {}, node.name, badge(node)), !node.isClass && make("small", {}, [node.id, node.label, counts].join(" · ")),
+    make("h2", {}, node.name, badge(node)), !node.isClass &&
+      make("small", {}, [node.id, node.label, counts].join(" · ")),
     section("Also called", (node.aliases ?? []).join("; ")), section("Definition", node.definition),
     section("Summary", node.summary, node.summary && cite(node.source)),
-    section(node.proposed ? "Proposed parent, not yet accepted" : "Parents", parted(above(node).filter(each => !each.isClass).map(link))),
+    section(node.proposed ? "Proposed parent, not yet accepted" : "Parents",
+      parted(above(node).filter(each => !each.isClass).map(link))),
     section("Under it", paged(children, child => make("span", {}, entry(child), " · "), 40)),
     section("Occurs with", parted((node.related ?? []).map(id => link(byId.get(id))))),
     own.length && make("h3", {}, own.length < node.mentions ? `${own.length} of its mentions` : "Mentions"),
@@ -108,7 +118,8 @@ function searchView(query) {
   for (const node of entities) {
     const text = node.text ??= ["", node.name, ...node.aliases ?? [], node.id, ""].map(plain).join(" \\n ");
     if (text.includes(`\\n ${wanted} \\n`)) groups[0].push(node);
-    else if (words.every(word => text.includes(word))) groups[words.every(word => text.includes(" " + word)) ? 1 : 2].push(node);
+    else if (words.every(word => text.includes(word))) groups[words.every(word => text.includes(" " + word)) ? 1 :
+      2].push(node);
   }
   const found = groups.flat();
   return [make("h3", {}, `${found.length.toLocaleString("en")} found`), paged(found, row)];
@@ -116,13 +127,14 @@ function searchView(query) {
 function homeView() {
   const fresh = mentioned.filter(node => node.score);
   return [
-    make("h3", {}, mentioned.length ? "Most mentioned" : "Entities"), paged(mentioned.length ? mentioned : entities, row, 15),
+    make("h3", {}, mentioned.length ? "Most mentioned" : "Entities"),
+      paged(mentioned.length ? mentioned : entities, row, 15),
     fresh.length && [make("h3", {}, "New, and not yet reviewed")], paged(fresh, row, 15),
   ];
 }
 """
 
-# %% ../../nbs/library/knowledge/browsing.ipynb #183e423a
+# %% ../../nbs/library/knowledge/browsing.ipynb #b60836b2
 _ROUTES = """
 const scrolled = new Map(), searching = () => location.hash.startsWith("#?");
 function show() {
@@ -130,7 +142,8 @@ function show() {
   try { place = decodeURIComponent(place); } catch {}
   const node = byId.get(place), query = searching() ? place.slice(1) : "";
   const missing = place && !node && !searching() && make("p", {}, `There is no entity ${place} here.`);
-  $("view").replaceChildren(make("div", {}, missing, ...(node ? entityView(node) : query.trim() ? searchView(query) : homeView())));
+  $("view").replaceChildren(make("div", {}, missing,
+    ...(node ? entityView(node) : query.trim() ? searchView(query) : homeView())));
   $("view").scrollTop = scrolled.get(location.hash) ?? 0;
   $("search").value = query;
   document.title = node?.name ?? document.querySelector("h1").textContent;
@@ -143,7 +156,8 @@ $("search").oninput = () => {
 };
 onhashchange = show;
 const total = counted(entities.length, "entity", "entities"), fresh = mentioned.filter(node => node.score).length;
-$("count").textContent = mentioned.length ? `${counted(mentioned.length, "entity", "entities")} mentioned, ${fresh} of them new; ${total} in all` : total;
+$("count").textContent = mentioned.length ?
+  `${counted(mentioned.length, "entity", "entities")} mentioned, ${fresh} of them new; ${total} in all` : total;
 show();
 """
 SCRIPT = _TREE + _VIEWS + _ROUTES

@@ -8,7 +8,8 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Tagger', 'THRESHOLD', 'recognizer', 'singular', 'new_terms']
 
-# %% ../../nbs/library/knowledge/discovering.ipynb #c65f518b
+# %% ../../nbs/library/knowledge/discovering.ipynb #4f2ee202
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ import pandas as pd
 
 from ..corpus import Document
 from ..entities.abbreviations import definitions
+from ..entities.deciding import Recognizer
 from ..entities.inflection import lexicon
 from ..entities.matcher import TermMatcher
 from ..entities.pieces import Pieces
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
 
 Tagger = Callable[[Any, list[Document]], Iterable[dict[str, Any]]]  # such as `tag_documents`
 
-# %% ../../nbs/library/knowledge/discovering.ipynb #46c25d2a
+# %% ../../nbs/library/knowledge/discovering.ipynb #a34bedaf
 THRESHOLD = 0.15
 
 
@@ -41,6 +43,16 @@ def _roots(store: Store) -> set[str]:
     """The concepts at the top of a real hierarchy."""
     links = [each for each in store.parents() if each.status == "given"]
     return {each.parent for each in links} - {each.entity for each in links} if len(links) > 100 else set()
+
+
+def _make_bolder(found: Recognizer) -> None:
+    estimate, table = found.estimate, found.table
+    trust = (
+        (estimate["found again"] * estimate["hidden terms"] / (estimate["hidden terms"] + 20) - 0.25) / 0.25
+    ).fillna(0)
+    lift = 0.8 * (-table.usual_shifts[:, 0]).clip(0) * trust.clip(0, 1).to_numpy()
+    table.shifts, table.usual_shifts = table.shifts + lift[table.labels], table.usual_shifts + lift[:, None]
+    estimate["threshold"] = estimate["threshold"].where(estimate["threshold"] >= 1, THRESHOLD)
 
 
 def recognizer(store: Store, encoder: Encoder | None) -> tuple[Language, bool]:
@@ -55,17 +67,36 @@ def recognizer(store: Store, encoder: Encoder | None) -> tuple[Language, bool]:
         nlp.pipeline[-1][1].from_bytes(content)  # type: ignore[attr-defined]
         return nlp, False
     texts = list(stored_documents(store))
-    nlp = train_recognizer(matcher, texts, base, store.rejected(), encoder, threshold=THRESHOLD, quiet=True)
+    nlp = train_recognizer(matcher, texts, base, store.rejected(), encoder, quiet=True)
+    _make_bolder(nlp.pipeline[-1][1].recognizer)  # type: ignore[attr-defined]
     store.keep("recognizer", {"taught": taught, "documents": size}, nlp.pipeline[-1][1].to_bytes())  # type: ignore[attr-defined]
     return nlp, True
 
-# %% ../../nbs/library/knowledge/discovering.ipynb #39199614
+# %% ../../nbs/library/knowledge/discovering.ipynb #37801f18
 def singular(name: str, written: set[str], language: str) -> str:
     """A name with its last word in the singular, if the text has it so or it is a plain plural."""
     start, space, last = name.rpartition(" ")
     lemmas = lexicon(language).lemmas(last) if last.islower() and language == "en" else []
     found = [lemma for lemma in lemmas if f"{start}{space}{lemma}".lower() in written or last == f"{lemma}s"]
     return start + space + found[0] if found else name
+
+
+def _head_test(listed: Sequence[Term], written: set[str], language: str) -> Callable[[str, str], bool]:
+    """A test of whether a term ends as a label's terms do."""
+    words, heads = lexicon(language), defaultdict[str, Counter[str]](Counter)
+    for term in listed:
+        heads[term.label][term.text.lower().split(" of ")[0].split()[-1]] += " " in term.text
+    counted = {lemma for text in written for lemma in words.lemmas(text.split()[-1])}
+    few = {label for label, own in heads.items() if sum(n for n in own.values() if n > 4) > max(0.8 * own.total(), 100)}
+
+    def ends_well(term: str, label: str) -> bool:
+        last = term.lower().split(" of ")[0].split()[-1]
+        forms = {last, *words.lemmas(last)}
+        return label not in few or any(
+            heads[label][form] > 1 or (form in counted and " " not in term) for form in forms
+        )
+
+    return ends_well
 
 
 def new_terms(
@@ -81,6 +112,10 @@ def new_terms(
     ranked = ranked[(ranked["score"] >= min_score) & (ranked["term"].str.len() <= MAX_NAME)]
     shorts = {each.short for document in documents for each in definitions(Pieces(document.text))}
     written = set(table["text"].astype(str).str.lower())
-    wanted = [not known.lookup(term) and term.removesuffix("s") not in shorts for term in ranked["term"]]
+    ends_well = _head_test(listed, written, language)
+    wanted = [
+        ends_well(term, label) and not (known.lookup(term) or term.removesuffix("s") in shorts or " - " in term)
+        for term, label in zip(ranked["term"], ranked["label"], strict=True)
+    ]
     ranked = ranked.loc[wanted].sort_values("score", ascending=False, kind="stable")
     return ranked.assign(term=[singular(term, written, language) for term in ranked["term"]]).drop_duplicates("term")

@@ -72,7 +72,7 @@ def _note_spellings(store: Store, written: dict[str, set[str]]) -> None:
                 taken.add(text.casefold())
                 store.attach(text, id, "matched")
 
-# %% ../../nbs/library/knowledge/mentions.ipynb #5a0c92df
+# %% ../../nbs/library/knowledge/mentions.ipynb #119635a9
 def update_mentions(store: Store, changed: Sequence[str]) -> None:
     """Bring the mentions up to date, after these documents or any names have changed."""
     language, (terms, new_terms) = store.setting("language"), graph_terms(store)
@@ -84,8 +84,8 @@ def update_mentions(store: Store, changed: Sequence[str]) -> None:
     parted = {(name, ids.get(other)): ids[name] for name, other, same in store.answers() if not same and name in ids}
     everything, written = relisted or store.setting("new names") != digest_of(new_terms), defaultdict(set)
     earlier = defaultdict(set)
-    for id, document, start, end, _ in store.mentions() if everything else ():
-        earlier[document].add((start, end, id))
+    for id, name, start, end, _ in store.mentions() if everything else ():
+        earlier[name].add((start, end, id))
     names = [each.name for each in store.documents()] if everything else changed
     for document in stored_documents(store, tracked(names, "Matching", "documents")):
         pieces, places = Pieces(document.text), []

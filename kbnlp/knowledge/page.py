@@ -21,11 +21,11 @@ from ..names.matching.classes import lineage
 
 MOST_QUOTES, ALL_QUOTES = 10, 60_000  # of one entity, and of a page
 
-# %% ../../nbs/library/knowledge/page.ipynb #fd119ae4
+# %% ../../nbs/library/knowledge/page.ipynb #30cd2995
 def _nodes(graph: EntityGraph) -> list[dict[str, Any]]:
     store, profiles = graph.store, graph.profiles()
     rows = profiles.astype(object).where(profiles.notna(), None).to_dict("records")
-    ids, discovered, parents, proposed = set(profiles["id"]), store.discovered(), defaultdict(list), {}
+    ids, discovered, parents, proposed = set(profiles["id"]), store.discovered(), defaultdict[str, list[str]](list), {}
     for id, parent, status, _ in store.parents():
         parents[id] += [parent] * (parent in ids)
         proposed[id] = status == "proposed"

@@ -40,19 +40,21 @@ def is_whole_sentence(text: str) -> bool:
     nominal = _LIKE_A_TITLE.match(" ".join(words)) and not _HAS_A_VERB.search(text)
     return not (headline or nominal or (words[0].isalpha() and words[0].islower()) or text[0] in "([")
 
-# %% ../../nbs/library/knowledge/quoting.ipynb #8c2834a5
+# %% ../../nbs/library/knowledge/quoting.ipynb #234794c1
 _ASIDE = r"(?: ?\([^)]{1,80}\)|,[^,]{1,60},)?"
 _DEFINES = re.compile(rf"{_ASIDE} (?:(?:is|are) (?:an?|the|one of|any|defined as)|refers? to|stands for)\b")
 _DESCRIBES = re.compile(rf"{_ASIDE} (?:is|are) |, (?:an?|the|which) ")
 _NAMES_IT = re.compile(r"\b(?:called|termed|known as|referred to as) (?:an? |the )?$")
+_MAY_BE_A_NOUN = re.compile(r"-| (?!with|from|that|which|have|does|were|will)[a-z]{3,}[^s\W]\b")
 _OPENS = re.compile(r"(?i)(?:^|^in [^,]{3,40}, )(?:an? |the )?$")
 
 
-def _merit(lead: str, tail: str, start: int, times: int) -> float:
-    opens, length = bool(_OPENS.search(lead)), len(lead) + len(tail)
+def _merit(lead: str, text: str, tail: str, start: int, times: int) -> float:
+    modifies = not text.endswith(("s", "a", "i")) and _MAY_BE_A_NOUN.match(tail)  # as in "hepatocyte growth factor"
+    opens, length = bool(_OPENS.search(lead)) and not modifies, len(lead) + len(tail)
     says = 3 * bool(_DEFINES.match(tail)) + 1.5 * bool(_DESCRIBES.match(tail))
-    merit = says * (1 if opens else 0.3) + 1.5 * opens + 3 * bool(_NAMES_IT.search(lead))
-    clutter = len(re.findall(r"\d+|\bFig|\bTable|\b[Ww]e\b|\b[Tt]hese\b", lead + tail))
+    merit = says * (1 if opens else 0.3) + 1.5 * opens - 1.5 * bool(modifies) + 3 * bool(_NAMES_IT.search(lead))
+    clutter = len(re.findall(r"\d+|;|\(\w\)|\bFig|\bTable|\b[Ww]e\b|\b[Tt]hese\b", lead + tail))
     merit += 1.5 * bool(says or _HAS_A_VERB.search(lead + tail)) + math.log2(times) / 3
     return merit - math.log10(300 + start) / 2 - 0.4 * min(clutter, 5) - abs(math.log(length / 130 + 0.1)) / 2
 
@@ -64,7 +66,7 @@ def _prose(document: Document) -> list[tuple[int, int]]:
     lines = re.finditer(r"(?m)^.{10,30}$", document.text)
     return [(0, next((line.start() for line in lines if REFERENCES.fullmatch(line[0].strip())), len(document.text)))]
 
-# %% ../../nbs/library/knowledge/quoting.ipynb #b0966667
+# %% ../../nbs/library/knowledge/quoting.ipynb #4869601c
 _HEADING_ABOVE = re.compile(r"(?:[^\n.]{1,55}\n(?=[A-Z]))*")
 
 
@@ -78,7 +80,7 @@ def quote_mentions(document: Document, mentions: Sequence[tuple[int, int, str]])
         lead, tail = text[heading.end() if heading else first : start].lstrip(), text[end:last].rstrip()
         place, merit = bisect_right(prose, (start, math.inf)) - 1, None
         if place >= 0 and end <= prose[place][1] and is_whole_sentence(lead + text[start:end] + tail):
-            merit = round(_merit(lead, tail, start, times[entity]), 2)
+            merit = round(_merit(lead, text[start:end], tail, start, times[entity]), 2)
         elif last - first > LONGEST_SENTENCE:  # A word that the cut goes through is dropped.
             lead = "… " + lead[-BEFORE:].split(" ", 1)[-1] if len(lead) > BEFORE else lead
             tail = tail[:AFTER].rsplit(" ", 1)[0] + " …" if len(tail) > AFTER else tail

@@ -33,11 +33,11 @@ COLUMNS = [
     "id",
 ]
 
-# %% ../../nbs/library/knowledge/reviewing.ipynb #e1192b08
+# %% ../../nbs/library/knowledge/reviewing.ipynb #82357aa2
 def questions(store: Store) -> pd.DataFrame:
     """The discovered entities that have no answer yet. Those with the most mentions come first."""
     proposed = {each.entity: each for each in store.parents() if each.status == "proposed"}
-    twins, names, rows = {each.entity: each.other for each in store.questions()}, defaultdict(str), []
+    twins, names, rows = {each.entity: each.other for each in store.questions()}, defaultdict[str, str](str), []
     names |= {each.id: each.name for each in store.entities()}
     for id, (score, accepted) in store.discovered().items():
         if not accepted and (quotes := store.quotes(id)):

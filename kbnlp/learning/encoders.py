@@ -179,12 +179,12 @@ def embed(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
             file.unlink(missing_ok=True)
         return _embed(encoder, texts, path)
 
-# %% ../../nbs/library/learning/encoders.ipynb #e2e6219b
+# %% ../../nbs/library/learning/encoders.ipynb #7f0e6c2a
 def embed_spans(encoder: Encoder, spans: Sequence[tuple[str, int, int]]) -> np.ndarray:
     """A unit vector for each (text, start, end). Each text is read once, however many spans it has."""
     if not hasattr(encoder, "states"):
         return embed(encoder, [text[start:end] for text, start, end in spans])
-    by_text, vectors = defaultdict(list), {}
+    by_text, vectors = defaultdict(list), dict[tuple[str, int, int], np.ndarray]()
     for text, start, end in spans:
         by_text[text].append((start, end))
     texts = sorted(by_text, key=lambda text: (len(text), text))

@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -13,10 +14,11 @@ TERMS = "term,id,parent,synonyms\ncell,X:1,,\nneuron,X:2,X:1,nerve cell\nrod,X:3
 
 @pytest.fixture(scope="module")
 def browser():
-    options = webdriver.FirefoxOptions()
-    options.binary_location = str(Path(shutil.which("firefox")).with_name("FirefoxApp") / "firefox")  # conda-forge wraps it
+    programs, options = Path(shutil.which("geckodriver")).parent, webdriver.FirefoxOptions()
+    options.binary_location = str(programs / "FirefoxApp" / "firefox")  # where conda-forge puts it
     options.add_argument("-headless")
-    service = webdriver.FirefoxService(shutil.which("geckodriver"))
+    environment = os.environ | {"LD_LIBRARY_PATH": str(programs.parent / "lib")}
+    service = webdriver.FirefoxService(str(programs / "geckodriver"), env=environment)
     with webdriver.Firefox(options, service) as browser:
         yield browser
 

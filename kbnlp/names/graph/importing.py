@@ -30,13 +30,13 @@ from .store import Store
 from ..matching.forms import form_of
 from ..matching.vocabulary import legal_forms
 
-# %% ../../../nbs/library/names/graph/importing.ipynb #bafea265
+# %% ../../../nbs/library/names/graph/importing.ipynb #50768018
 def _all_names(concept: Concept) -> list[str]:
     return [each.text for each in concept.texts if each.kind in NAME_KINDS]
 
 
 def _import_concept(store: Store, concept: Concept, language: str, claimed: set[str], lists_own: set[str]) -> str:
-    """Add an entity, or update the one that has its id, and give the id. `lists_own` are the ids of other concepts."""
+    """Add an entity or update it, and give its id. `lists_own` are the ids of the other concepts."""
     name, path, description = (
         tidy_columns(concept.name(language))[0][0],
         class_path(concept.label),

@@ -44,7 +44,7 @@ class Quote(NamedTuple):
 
 _QUOTE = ", ".join(Quote._fields)
 
-# %% ../../../nbs/library/names/graph/shelves.ipynb #703e9d36
+# %% ../../../nbs/library/names/graph/shelves.ipynb #9ff0719e
 class Shelves(Database):
     def _rows(self, query: str, *values: Any) -> list[Any]:
         return self.run(query, *values) if self.schema >= 4 else []
@@ -122,7 +122,8 @@ class Shelves(Database):
     def quotes(self, id: str | None = None) -> list[Quote]:
         """The mentions of one entity or of any, in the order of the documents."""
         columns, where = ", ".join(f"quotes.{name}" for name in Quote._fields), "WHERE entity = ?" if id else ""
-        query = f"SELECT {columns} FROM quotes JOIN documents ON document = name {where} ORDER BY documents.row, start, stop"
+        tables = "quotes JOIN documents ON document = name"
+        query = f"SELECT {columns} FROM {tables} {where} ORDER BY documents.row, start, stop"
         return list(map(Quote._make, self._rows(query, *filter(None, [id]))))
 
     def replace_quotes(self, document: str, quotes: Iterable[Quote]) -> None:
@@ -141,9 +142,8 @@ class Shelves(Database):
 
     def summaries(self) -> dict[str, tuple[str, str]]:
         """Each entity's best sentence, and its document."""
-        query = (
-            "SELECT entity, lead || text || tail, document, max(merit) FROM quotes WHERE merit NOT NULL GROUP BY entity"
-        )
+        columns = "entity, lead || text || tail, document, max(merit)"
+        query = f"SELECT {columns} FROM quotes WHERE merit NOT NULL GROUP BY entity"
         return {id: (" ".join(sentence.split()), document) for id, sentence, document, _ in self._rows(query)}
 
     def setting(self, key: str) -> str:

@@ -16,14 +16,17 @@ from .normalizing import Outcome
 from .store import Review, Store
 from ..matching.classes import UNKNOWN
 
-# %% ../../../nbs/library/names/graph/tables.ipynb #e23f4641
+# %% ../../../nbs/library/names/graph/tables.ipynb #9130687b
 def entity_table(store: Store) -> pd.DataFrame:
     with store.transaction(writing=False):
         entities, aliases = store.entities(), defaultdict[str, list[str]](list)
         for name, id, kind, _ in store.names():
             aliases[id] += [name] * (kind != "name")
     rows = [(*entity[:4], aliases[entity.id]) for entity in entities]
-    table, parents = pd.DataFrame(rows, columns=["id", "name", "class", "description", "aliases"]), defaultdict(list)
+    table, parents = (
+        pd.DataFrame(rows, columns=["id", "name", "class", "description", "aliases"]),
+        defaultdict[str, list[str]](list),
+    )
     for id, parent, status, _ in store.parents():
         parents[id] += [parent] * (status != "proposed")
     return table.assign(parents=[parents[id] for id in table["id"]]) if any(parents.values()) else table
