@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .pieces import Pieces
 from .terms import Mention, without_overlaps
 
-# %% ../../nbs/library/entities/abbreviations.ipynb #3c118412
+# %% ../../nbs/library/entities/abbreviations.ipynb #4adbf4b6
 class Definition(NamedTuple):
     """The pieces from `first` up to `stop` are the long form of `short`, which is in the singular."""
 
@@ -35,17 +35,21 @@ def _long_form_start(keys: list[str], stop: int, letters: str) -> int | None:
     return None
 
 
+def _is_short_form(word: str) -> bool:
+    return 2 <= len(word) <= 8 and word.isalnum() and not (word.islower() or word.isdigit())
+
+
 def definitions(pieces: Pieces) -> Iterator[Definition]:
     """Each "long form (SHORT)" in a text."""
     keys = pieces.keys
-    for stop in [place for place, key in enumerate(keys[:-2]) if key == "("] if "(" in pieces.text else ():
+    for stop in [place for place, key in enumerate(keys[:-2]) if key in ("(", "[")]:
         word = pieces.words[stop + 1]
         short = word.removesuffix("s")
-        shaped = 2 <= len(short) <= 8 and not (short.islower() or short.isdigit()) and keys[stop + 2] in "),;"
+        shaped = _is_short_form(short) and keys[stop + 2] in ")],;"
         if shaped and (first := _long_form_start(keys, stop, short.lower())) is not None:
             yield Definition(short, first, stop)
 
-# %% ../../nbs/library/entities/abbreviations.ipynb #93fd05c5
+# %% ../../nbs/library/entities/abbreviations.ipynb #e249af66
 @dataclass
 class Meanings:
     """What a document's abbreviations stand for: as mentions or None, and in words."""
@@ -54,23 +58,41 @@ class Meanings:
     long_forms: dict[str, str] = field(default_factory=dict)
 
 
+def _defined(
+    pieces: Pieces, mentions: list[Mention], meanings: Meanings, contradicts: Callable[[str, str], bool]
+) -> dict[int, Mention | None]:
+    """At the place of each short form that is being defined: the mention that it stands for, or None."""
+    by_stop, keys, defined = {each.stop: each for each in mentions}, pieces.keys, dict[int, Mention | None]()
+    met = set(meanings.mentions)
+    for short, first, stop in definitions(pieces):
+        long, listed, written = by_stop.get(stop), by_stop.get(stop + 2), pieces.written(first, stop)
+        if long and long.first <= first and (not long.listed or keys[long.first][0] == short[0].lower()):
+            if long.listed or not listed or not listed.listed or contradicts(short, written):
+                defined[stop + 1] = long
+                met.add(short)
+        elif contradicts(short, written) or (short in met and not long):
+            defined[stop + 1] = None
+    for each in (each for each in mentions if each.first > 1 and keys[each.first - 1] == "("):
+        short = pieces.words[each.first - 2].removesuffix("s")
+        bracketed = keys[each.stop : each.stop + 1] == [")"] and _is_short_form(short) and not short.istitle()
+        if bracketed and _long_form_start(keys, each.stop, short.lower()) == each.first:
+            defined[each.first - 2] = each
+    return defined
+
+
 def with_abbreviations(
     pieces: Pieces, mentions: list[Mention], meanings: Meanings, contradicts: Callable[[str, str], bool]
 ) -> list[Mention]:
     """The mentions, with each defined abbreviation taken for what its definition says."""
-    by_stop = {mention.stop: mention for mention in mentions}
-    for short, first, stop in definitions(pieces):
-        long = by_stop.get(stop)
-        starts_it = long and (not long.listed or pieces.keys[long.first][0] == short[0].lower())
-        if long and long.first <= first and starts_it:
-            listed = by_stop.get(stop + 2)
-            if long.listed or not listed or not listed.listed or contradicts(short, pieces.written(first, stop)):
-                meanings.mentions[short] = long
-        elif contradicts(short, pieces.written(first, stop)):
-            meanings.mentions.setdefault(short, None)
-    if not meanings.mentions:
+    defined, current = _defined(pieces, mentions, meanings, contradicts), meanings.mentions
+    for place in sorted(defined):
+        current.setdefault(pieces.words[place].removesuffix("s"), defined[place])
+    if not current:
         return mentions
-    written = meanings.mentions | {f"{short}s": meaning for short, meaning in meanings.mentions.items()}
-    uses = [(place, written[word]) for place, word in enumerate(pieces.words) if word in written]
+    written, uses = {*current, *(f"{short}s" for short in current)}, []
+    for place in [place for place, word in enumerate(pieces.words) if word in written]:
+        short = pieces.words[place].removesuffix("s")
+        current[short] = long = defined.get(place, current.get(short))
+        uses += [long._replace(first=place, stop=place + 1)] if long else []
     others = [each for each in mentions if each.stop - each.first > 1 or pieces.words[each.first] not in written]
-    return without_overlaps([*others, *(long._replace(first=place, stop=place + 1) for place, long in uses if long)])
+    return without_overlaps([*others, *uses])

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-# %% ../../nbs/library/entities/pipelines.ipynb #9ec3b1ed
+# %% ../../nbs/library/entities/pipelines.ipynb #e437327e
 def blank_english() -> Any:
     """spaCy's blank English pipeline, which also splits `network.[3]` and `LDA+SVM` after the word."""
     import spacy
@@ -38,7 +38,9 @@ def load_pipeline(base: Language | Source | None) -> Language:
         return base
     try:
         return spacy.load(os.fspath(base)) if base else blank_english()
-    except (OSError, ImportError):
+    except (OSError, ImportError) as error:
+        if str(base).startswith("blank:"):
+            raise ValueError(f"spaCy can't make {base}: {' '.join(str(error).split())}") from None
         download = f"If it is one of spaCy's, install it with: python -m spacy download {base}"
         fix = download if str(base).isidentifier() else "A saved one is the folder that holds config.cfg."
         raise ValueError(f"No spaCy pipeline is installed or saved as {str(base)!r}. {fix}") from None

@@ -8,11 +8,10 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['match_terms', 'train_recognizer']
 
-# %% ../../nbs/library/entities/recognizers.ipynb #dd0f22b9
+# %% ../../nbs/library/entities/recognizers.ipynb #03a715c2
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, cast
 
 from ..checks import check_range
@@ -64,7 +63,7 @@ def match_terms(terms: Terms | TermMatcher, base: Language | Source | None = Non
     finder.matcher = make_matcher(terms, finder.matcher.language)
     return nlp
 
-# %% ../../nbs/library/entities/recognizers.ipynb #7a5a5fdc
+# %% ../../nbs/library/entities/recognizers.ipynb #075996fd
 def _amended(matcher: TermMatcher, added: list[Term], excluded: TermMatcher) -> TermMatcher:
     """The list with the `added` terms, and without the `excluded`."""
     if not added and not excluded.terms:
@@ -100,11 +99,10 @@ def train_recognizer(
     matcher = _amended(matcher, accepted + (gold_terms(sentences, matcher) if sentences else []), excluded)
 
     weights = weights or Weights.load()
-    documents = tracked(read_corpus(corpus), "Learning", "documents")
-    texts = chain((each.text for each in documents), (each.text for each in sentences))
+    texts = (each.text for each in tracked(read_corpus(corpus), "Learning", "documents"))
     study = Study.of(matcher, texts, nlp.Defaults.stop_words, make_encoder(encoder), weights.spans, refused)
     if sentences:
-        study = study.with_network(corrected_network(study, sentences))
+        study.whole.network = corrected_network(study, sentences)
     phrases, questions, holdout = study.questions()
     nudges = penalties(phrases, questions.phrases, refused, study.vectors)
     table = PhraseTable.judged(phrases, questions, weights.phrases, nudges)

@@ -82,7 +82,7 @@ def recognizer_estimate(nlp: Language) -> pd.DataFrame:
         raise ValueError("This recognizer was saved without an estimate. Train it again to get one.")
     return recognizer.estimate.copy()
 
-# %% ../../nbs/library/entities/suggestions.ipynb #08da6079
+# %% ../../nbs/library/entities/suggestions.ipynb #a5809cdb
 def write_suggestions(nlp: Language, corpus: CorpusLike, path: Source, count: int | None = 300) -> None:
     """Save the `count` surest suggestions as a sheet. Give it to `train_recognizer` as `verdicts` once answered."""
     finder, table = _finder(nlp), suggest_terms(nlp, corpus, count).round(2).assign(verdict="")
@@ -102,7 +102,7 @@ def read_verdicts(sheets: Source | Sequence[Source], labels: Sequence[str]) -> t
     """The terms that were accepted, and the texts that were not. A later answer replaces an earlier one."""
     known, answers, bad = {label.casefold(): label for label in labels}, dict[str, str | None](), BadAnswers()
     paths: Sequence[Source] = [sheets] if isinstance(sheets, str | os.PathLike) else sheets
-    for sheet in filter(None, paths):
+    for sheet in (each for each in paths if each):
         for number, answer, row in answered_rows(read_table(sheet, ["term", "verdict"], optional=["label"])):
             with bad.row(number):
                 label = (row.get("label") or labels[0] * (len(labels) == 1)).strip() if answer == "yes" else answer

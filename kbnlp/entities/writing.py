@@ -15,7 +15,7 @@ from ..corpus.general import frequency_list, listed_language
 from .inflection import GREEK, lexicon
 from .pieces import Pieces
 
-# %% ../../nbs/library/entities/writing.ipynb #889cdf1c
+# %% ../../nbs/library/entities/writing.ipynb #d6d91e8d
 _ATOM = re.compile(r"\d+|[α-ω]|[^\W\dα-ω]+")
 _GREEK_NAMES = {*GREEK, *GREEK.values()}
 
@@ -32,7 +32,7 @@ def word_sequences(text: str) -> list[tuple[str, ...]]:
     joined: list[str] = []
     for word in words:
         joined += [joined.pop() + word if joined and _joins(joined[-1], word) else word]
-    mixed = re.compile(r"[^\W\dα-ω]{2,}(?:\d+|[α-ω])")
+    mixed = re.compile(r"[^\W\dα-ω]{2,}(?:\d+|[α-ω])|[α-ω][A-Z\d]")
     apart = [atom for word in words for atom in (_ATOM.findall(word) if mixed.fullmatch(word) else [word])]
     return list(dict.fromkeys(map(tuple, (words, joined, apart))))
 
@@ -51,7 +51,7 @@ class ListStyle(NamedTuple):
         prose = sum(len(text) > 6 for text in ordinary)
         return cls(headings, sum(map(str.isupper, texts)) > 0.9 * len(texts) and 5 * prose >= len(texts))
 
-# %% ../../nbs/library/entities/writing.ipynb #fb7960ae
+# %% ../../nbs/library/entities/writing.ipynb #1874298d
 def _stop_words(language: str) -> set[str]:
     try:
         return import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS
@@ -67,12 +67,14 @@ def cased_words(text: str, style: ListStyle, language: str) -> tuple[str, ...]:
     shares = [common.get(word.lower(), 0) for word in words]
     if words and min(shares) > 1e-4 and _stop_words(language).issuperset(map(str.lower, words)):
         return tuple(word for word in words if not word.islower())
+    if len(text) <= 2 and text.isalpha():
+        return (text,)
     if style.shouts or (text.isupper() and sum(len(word) > 3 for word in words) > 1):
         return ()
     kept = []
     for word, share in zip(words, shares, strict=True):
         acronym = len(word) <= 6 and any(map(str.isupper, word[1:]))
-        like_a_word = word.lower() in lexicon(language) or (len(word) == 2 and len(text) == 2)
+        like_a_word = word.lower() in lexicon(language)
         little = len(word) <= 2 and word.istitle() and share > 2e-4 and len(words) == 2 and min(shares) > 1e-5
         if (acronym and like_a_word) or (little and word.lower() in _stop_words(language)):
             kept.append(word)

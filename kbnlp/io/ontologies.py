@@ -56,7 +56,7 @@ def read_obo(file: InputFile, encoding: Encoding = None) -> list[Concept]:
         cause = "a term has no id" if isinstance(error, KeyError) else " ".join(str(error).split())[:150]
         raise ValueError(f"{file} is not an OBO file: {cause}") from None
 
-# %% ../../nbs/library/io/ontologies.ipynb #f26cef33
+# %% ../../nbs/library/io/ontologies.ipynb #dbc99d08
 RDF_SYNTAXES = {".ttl": "turtle", ".n3": "n3", ".nt": "nt", ".nq": "nquads", ".trig": "trig", ".trix": "trix"}
 RDF_SYNTAXES |= {".rdf": "xml", ".rdfs": "xml", ".owl": "xml", ".xml": "xml", ".skos": "xml", ".jsonld": "json-ld"}
 
@@ -85,14 +85,16 @@ def _triples(file: InputFile, encoding: Encoding) -> Iterator[tuple[Any, Any, An
             graph.parse(data=data, format=syntax, publicID="http://vocabulary.invalid/")
     except Exception as error:  # Each of rdflib's parsers raises its own kinds.
         name = {"turtle": "Turtle", "xml": "RDF/XML"}.get(syntax, syntax)
-        raise ValueError(f"{file} is not {name} that can be read: {' '.join(str(error).split())[:150]}") from None
+        cause = "it ends too soon" if isinstance(error, IndexError) else " ".join(str(error).split())[:150]
+        raise ValueError(f"{file} is not {name} that can be read: {cause}") from None
     return (quad[:3] for quad in graph.quads())
 
-# %% ../../nbs/library/io/ontologies.ipynb #1fdc11a8
+# %% ../../nbs/library/io/ontologies.ipynb #9f42ea14
 SKOS, _XL = "http://www.w3.org/2004/02/skos/core#", "http://www.w3.org/2008/05/skos-xl#"
 _RDF, _RDFS = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://www.w3.org/2000/01/rdf-schema#"
 _OWL, OBO_IN_OWL = "http://www.w3.org/2002/07/owl#", "http://www.geneontology.org/formats/oboInOwl#"
 SKOS_TEXTS = {"preferred": "prefLabel", "alternative": "altLabel", "hidden": "hiddenLabel", "definition": "definition"}
+SKOS_TEXTS |= {name: name for name in "notation note scopeNote historyNote editorialNote changeNote".split()}
 _TEXT_KINDS = {space + name: kind for kind, name in SKOS_TEXTS.items() for space in (SKOS, _XL)}
 _TEXT_KINDS |= {f"{_RDFS}label": "preferred", f"{OBO_IN_OWL}hasExactSynonym": "alternative"}
 _TEXT_KINDS |= {f"{OBO_IN_OWL}has{scope}Synonym": "loose" for scope in ("Broad", "Narrow", "Related")}

@@ -39,7 +39,7 @@ def file_terms(file: InputFile, encoding: Encoding) -> list[str]:
             raise ValueError(f"{file}, line {line} could be a header or a term. Put the header on the first line.")
     return list(dropwhile(_COMMENT.match, [*table.columns, *terms]))
 
-# %% ../../nbs/library/io/terms.ipynb #b87c952a
+# %% ../../nbs/library/io/terms.ipynb #cc1faba6
 def read_terms(source: Source | Iterable[str], encoding: Encoding = None) -> list[str]:
     """The distinct entries of a file or a list, in order, with their spacing tidied."""
     terms: list[str] = []
@@ -47,7 +47,7 @@ def read_terms(source: Source | Iterable[str], encoding: Encoding = None) -> lis
         for file in find_files(source):
             terms += file_terms(file, encoding)
     else:
-        for item in source:
+        for item in (each for each in source if each is not None and each == each):  # A column's empty cells are NaN.
             terms += [nfc(item)] if isinstance(item, str) else read_terms(Path(item), encoding)
     tidied = (" ".join(term.split()) for term in terms)
     return list(dict.fromkeys(term for term in tidied if term))

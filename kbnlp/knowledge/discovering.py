@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 Tagger = Callable[[Any, list[Document]], Iterable[dict[str, Any]]]  # such as `tag_documents`
 
-# %% ../../nbs/library/knowledge/discovering.ipynb #a34bedaf
+# %% ../../nbs/library/knowledge/discovering.ipynb #c0670730
 THRESHOLD = 0.15
 
 
@@ -67,7 +67,8 @@ def recognizer(store: Store, encoder: Encoder | None) -> tuple[Language, bool]:
         nlp.pipeline[-1][1].from_bytes(content)  # type: ignore[attr-defined]
         return nlp, False
     texts = list(stored_documents(store))
-    nlp = train_recognizer(matcher, texts, base, store.rejected(), encoder, quiet=True)
+    refused = [name for name in store.rejected() if not matcher.lookup(name)]
+    nlp = train_recognizer(matcher, texts, base, refused, encoder, quiet=True)
     _make_bolder(nlp.pipeline[-1][1].recognizer)  # type: ignore[attr-defined]
     store.keep("recognizer", {"taught": taught, "documents": size}, nlp.pipeline[-1][1].to_bytes())  # type: ignore[attr-defined]
     return nlp, True

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['store_documents', 'stored_documents']
 
-# %% ../../nbs/library/knowledge/documents.ipynb #f5ba6fd6
+# %% ../../nbs/library/knowledge/documents.ipynb #fb08dc2e
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -20,7 +21,7 @@ from ..io import find_data_set
 from ..names.graph.shelves import Stored
 from ..names.graph.store import Store
 
-# %% ../../nbs/library/knowledge/documents.ipynb #58d7e59e
+# %% ../../nbs/library/knowledge/documents.ipynb #b279289a
 def _origin(source: object, name: str, home: Path) -> str:
     """The file that a document came from, as a path from `home`, or "" if that is not known."""
     if not isinstance(source, str | os.PathLike) or not os.path.exists(source):  # noqa: PTH110 (Path raises on a long name)
@@ -30,39 +31,43 @@ def _origin(source: object, name: str, home: Path) -> str:
     return Path(os.path.relpath(file, home) if file.drive == home.drive else file).as_posix()
 
 
+def _last_part(name: str) -> str:
+    return re.sub(r" \(\d+\)$", "", PurePosixPath(name).name)
+
+
 def store_documents(store: Store, source: CorpusLike, **options: Any) -> Iterator[str]:
     """Store a corpus's new and changed documents, and give their names. A text file is one document by default."""
     whole = isinstance(source, str | os.PathLike) and not find_data_set(source)
     documents = read_corpus(source, **options | {"unit": options.get("unit") or ("file" if whole else None)})
-    home, known, met = (
-        Path(store.path or "graph").resolve().parent,
-        {each.name: each for each in store.documents()},
-        set[str](),
-    )
-    digests = {(PurePosixPath(each.name).name, each.digest) for each in known.values()}
+    home, known = Path(store.path or "graph").resolve().parent, {each.name: each for each in store.documents()}
+    by_origin = {(each.origin, _last_part(each.name)): each.name for each in known.values() if each.origin}
+    digests, met = {(_last_part(each.name), each.digest) for each in known.values()}, set[str]()
     digests |= {("", digest) for _, digest in digests}
-    for document in tracked(documents, "Reading", "documents"):
-        given, digest = document.id or "", hashlib.sha256(document.text.encode(errors="replace")).hexdigest()
-        origin = _origin(source, given, home)
-        names = (
-            (f"{given} ({number})" if number > 1 else given for number in count(1))
-            if given
-            else map(str, count(len(known)))
-        )
-        for name in names:
-            old = known.get(name)
-            elsewhere = old and old.origin != origin and origin and old.origin and (home / old.origin).exists()
+
+    def name_for(given: str, origin: str, digest: str) -> str:
+        if (name := by_origin.get((origin, _last_part(given)), "")) and name not in met:
+            return name
+        for number in count(1 if given else len(known)):
+            old = known.get(name := f"{given} ({number})".removesuffix(" (1)") if given else str(number))
+            elsewhere = old and origin and old.origin not in ("", origin) and (home / old.origin).exists()
             if not old or (given and name not in met and (old.digest == digest or not elsewhere)):
                 break
-        met.add(name)
-        unchanged = (
-            old.digest == digest if old else (PurePosixPath(given).name, digest) in digests or not document.text.strip()
-        )
-        if not unchanged:
+        return name
+
+    for document in tracked(documents, "Reading", "documents"):
+        given, digest = document.id or "", hashlib.sha256(document.text.encode(errors="replace")).hexdigest()
+        met.add(name := name_for(given, origin := _origin(source, given, home), digest))
+        old = known.get(name)
+        if old.digest != digest if old else (_last_part(given), digest) not in digests and document.text.strip():
             known[name] = Stored(name, origin, digest)
             digests.add(("", digest))
             store.put_document(known[name], document.text, document.blocks)
             yield name
+    root = _origin(source, "", home)
+    for old in (each for each in known.values() if root and each.origin and each.digest and each.name not in met):
+        if (file := (home / old.origin).resolve()).is_file() and file.is_relative_to((home / root).resolve()):
+            store.put_document(old._replace(digest=""), "", ())
+            yield old.name
 
 
 def stored_documents(store: Store, names: Iterable[str] | None = None) -> Iterator[Document]:

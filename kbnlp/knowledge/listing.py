@@ -5,9 +5,11 @@
 # %% auto #0
 __all__ = ['joined', 'add_concepts']
 
-# %% ../../nbs/library/knowledge/listing.ipynb #c1cd72e2
+# %% ../../nbs/library/knowledge/listing.ipynb #b6f9f1fc
 import os
+import warnings
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from ..entities.terms import Term, Terms, concept_terms, list_terms, with_names_as_ids
@@ -45,25 +47,40 @@ def joined(concepts: Iterable[Concept]) -> list[Concept]:
         groups[key] = each
     return list(groups.values())
 
-# %% ../../nbs/library/knowledge/listing.ipynb #1f74ffb6
+# %% ../../nbs/library/knowledge/listing.ipynb #5655ffb9
+def _with_own_ids(store: Store, concepts: list[Concept], name: str) -> list[Concept]:
+    key, stored = f"ids of {name}", store.concepts()
+    shared = [each for each in concepts if each.id in stored and ":" not in each.id]
+    if not store.setting(key):
+        clash = 2 * sum(set(each.names()).isdisjoint(stored[each.id].names()) for each in shared) > len(shared)
+        store.put_setting(key, f"{name}/{{}}" if clash else "{}")
+        if clash:
+            first = shared[0].id
+            warnings.warn(
+                f"The ids of {name} are taken by other terms, so {first} is now {name}/{first}.", stacklevel=1
+            )
+    prefix = store.setting(key).removesuffix("{}")
+    own = {each.id: prefix + each.id for each in concepts if each.id}
+    return [
+        each._replace(id=own.get(each.id, ""), parents=[own.get(id, id) for id in each.parents]) for each in concepts
+    ]
+
+
 def add_concepts(store: Store, source: Terms, label: str | None, encoding: Encoding) -> bool:
     """Add a vocabulary's concepts, and say whether any was new or changed."""
     concepts, language, stored = joined(_concepts(source, label, encoding)), store.setting("language"), store.concepts()
     if not concept_terms(concepts, language):
         raise ValueError("The term list is empty.")
-    owners, renamed = dict(stored), {}
-    for each in (each for each in concepts if each.id):
-        other = owners.setdefault(each.id, each)
-        if other.label != each.label and other.name() != each.name():
-            renamed[each.label, each.id] = f"{each.label}/{each.id}"
-    concepts = [
-        each._replace(
-            id=renamed.get((each.label, each.id), each.id),
-            parents=[renamed.get((each.label, id), id) for id in each.parents],
-        )
-        for each in concepts
-    ]
-    changed, discovered = import_concepts(store, concepts, language), store.discovered()
+    file = Path(source).stem if isinstance(source, str | os.PathLike) else ""
+    labels, owners = dict.fromkeys(each.label for each in concepts), dict[str, Concept]()
+    if file and all(owners.setdefault(each.id, each).name() == each.name() for each in concepts if each.id):
+        lists = {file: concepts}
+    else:  # Each label has its own ids.
+        lists = {name: [each for each in concepts if each.label == name] for name in labels}
+    changed: dict[str, Concept] = {}
+    for name, own in lists.items():
+        changed |= import_concepts(store, _with_own_ids(store, own, name), language)
+    discovered = store.discovered()
     for id, concept in changed.items():
         for owner in (each for name in concept.names(language) for each in store.owners(name)):
             by_name = concept.id and not (

@@ -49,7 +49,7 @@ def _join_definitions(store: Store, matcher: TermMatcher, documents: Iterable[Do
                 if one and other and one.path == other.path and (one.name, other.name) not in apart:
                     merge(store, one.id, into=other.id)
 
-# %% ../../nbs/library/knowledge/mentions.ipynb #c725c3de
+# %% ../../nbs/library/knowledge/mentions.ipynb #a9b51a04
 def _mentions(pieces: Pieces, listed: TermMatcher, new: TermMatcher) -> list[Mention]:
     found = listed.find(pieces)
     covering = {place: each for each in found for place in range(each.first, each.stop)}
@@ -63,8 +63,11 @@ def _mentions(pieces: Pieces, listed: TermMatcher, new: TermMatcher) -> list[Men
     return found + list(filter(is_free, new.find(pieces) if new.terms else ()))
 
 
-def _note_spellings(store: Store, written: dict[str, set[str]]) -> None:
+def _note_spellings(store: Store, written: dict[str, set[str]], complete: bool) -> None:
     """Make aliases of the ways that each entity was written, unless they are taken or differ only in case."""
+    everywhere = set().union(*written.values()) if complete else set()
+    moved = (each for each in store.names() if each.kind == "matched" and each.name in everywhere)
+    store.detach([each for each in moved if each.name not in written.get(each.entity, ())])
     taken = {each.name.casefold() for each in store.names()}
     for id, texts in written.items():
         for text in sorted(map(tidy, texts), key=lambda text: (not text.islower(), text)):
@@ -72,7 +75,7 @@ def _note_spellings(store: Store, written: dict[str, set[str]]) -> None:
                 taken.add(text.casefold())
                 store.attach(text, id, "matched")
 
-# %% ../../nbs/library/knowledge/mentions.ipynb #119635a9
+# %% ../../nbs/library/knowledge/mentions.ipynb #9e7c167a
 def update_mentions(store: Store, changed: Sequence[str]) -> None:
     """Bring the mentions up to date, after these documents or any names have changed."""
     language, (terms, new_terms) = store.setting("language"), graph_terms(store)
@@ -94,6 +97,6 @@ def update_mentions(store: Store, changed: Sequence[str]) -> None:
             written[id].add(pieces.written(first, stop))
         if document.id in changed or set(places) != earlier[document.id or ""]:
             store.replace_quotes(document.id or "", quote_mentions(document, places))
-    _note_spellings(store, written)
+    _note_spellings(store, written, everything)
     store.put_setting("listed names", digest_of(joined))
     store.put_setting("new names", digest_of(new_terms))

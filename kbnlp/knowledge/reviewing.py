@@ -80,7 +80,7 @@ def _accept_parent(store: Store, id: str, parent: str) -> None:
         )
     store.set_parents(id, [Parent(id, parent, "accepted")])
 
-# %% ../../nbs/library/knowledge/reviewing.ipynb #cea27eef
+# %% ../../nbs/library/knowledge/reviewing.ipynb #2ec77314
 def _apply(store: Store, names: _Names, id: str, answer: str, row: dict[Any, Any]) -> None:
     edit = re.fullmatch(r"(?i)(merge|rename|move)(?: (?:into|with|to|under))? ?: ?(.+)", answer)
     action, target = (
@@ -98,9 +98,15 @@ def _apply(store: Store, names: _Names, id: str, answer: str, row: dict[Any, Any
     store.drop_questions(id)
     labels = {each.path.casefold(): each.path for each in store.entities() if each.path} if action == "move" else {}
     if action == "rename":
+        if any(
+            not is_alias and other != id and store.entity(other) for is_alias, other in names.ids[target.casefold()]
+        ):
+            raise ValueError(f"Another entity is called {target!r}. If they are one, answer merge: {target}")
         rename(store, id, target) if target != find_entity(store, id).name else None
     elif target in labels.values() or (target.casefold() in labels and not names.ids[target.casefold()]):
         move(store, id, labels[target.casefold()])
+    elif target and not (names.ids[target.casefold()] or store.entity(target)):
+        raise ValueError(f"{target!r} is no entity, and none of the labels {', '.join(sorted(labels.values()))}.")
     elif parent := target or tidy(row.get("parent")):
         proposed = next((each.parent for each in links if find_entity(store, each.parent).name == parent), None)
         _accept_parent(store, id, proposed or names.id_of(parent))
@@ -120,7 +126,9 @@ def apply_verdicts(store: Store, source: Source | pd.DataFrame, encoding: Encodi
     for number, answer, row in rows:
         with bad.row(number):
             name, id = tidy(row["name"]), tidy(row.get("id"))
-            if name.casefold() in rejected and answer == "no":
+            if name.casefold() in rejected and not names.ids[name.casefold()]:
+                if answer != "no":
+                    raise ValueError(f"{name!r} was rejected earlier. To have it back, undo that, or add it as a term.")
                 continue
             own = store.entity(id) and name.casefold() in {each.name.casefold() for each in store.names(id)}
             if (found := id if own else names.id_of(name)) in discovered and (own or not id):

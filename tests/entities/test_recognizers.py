@@ -21,16 +21,18 @@ from kbnlp.entities.default_weights import rebuild_weights
 from kbnlp.entities.fields import mention_list, own_list, read_field
 from kbnlp.entities.files import offsets_of
 from kbnlp.entities.weights import Weights
-from kbnlp.io import read_table, read_text, write_table
+from kbnlp.io import read_table, write_table
+
+TEXT = " ".join(doc.text for doc in read_labelled("samples/entities"))
 
 
 @pytest.fixture(scope="module")
 def recognizer():
-    return train_recognizer("samples/terms", "samples/chemistry")
+    return train_recognizer("samples/terms", "samples/entities")
 
 
 def test_the_recognizer_beats_matching_and_loads_with_plain_spacy(recognizer):
-    gold, labels, text = read_labelled("samples/entities"), ["CHEMICAL", "ANIMAL"], read_text("samples/chemistry")
+    gold, labels, text = read_labelled("samples/entities"), ["CHEMICAL", "ANIMAL"], TEXT
     assert (
         score_entities(recognizer, gold, labels)["F1"]
         > score_entities(match_terms("samples/terms"), gold, labels)["F1"] + 5
@@ -59,28 +61,28 @@ def test_the_base_is_untouched():
 
 
 def test_the_page_tells_new_terms_from_listed_ones(recognizer):
-    (record,) = tag_documents(recognizer, [read_text("samples/chemistry")])
+    (record,) = tag_documents(recognizer, [TEXT])
     new = sum("score" in each for each in record["entities"])
     assert 0 < new == entities_html([record]).count("dashed") < len(record["entities"])
 
 
 def test_answers_are_kept_and_never_asked_again(recognizer):
-    write_suggestions(recognizer, "samples/chemistry", "first.xlsx")
+    write_suggestions(recognizer, "samples/entities", "first.xlsx")
     sheet = read_table("first.xlsx")
     yes, no = sheet["term"][:2]
     write_table(sheet.assign(verdict=["Animal", "NO", *["?"] * (len(sheet) - 2)]), "answered.xlsx")
-    train_recognizer("samples/terms", "samples/chemistry", verdicts="answered.xlsx").to_disk("taught")
+    train_recognizer("samples/terms", "samples/entities", verdicts="answered.xlsx").to_disk("taught")
     taught = spacy.load("taught")
     assert [each.label_ for each in taught(yes).ents] == ["ANIMAL"]
-    assert no not in [each.text for each in taught(read_text("samples/chemistry")).ents]
-    assert {yes, no}.isdisjoint(suggest_terms(taught, "samples/chemistry")["term"])
-    write_suggestions(taught, "samples/chemistry", "second.csv")
+    assert no not in [each.text for each in taught(TEXT).ents]
+    assert {yes, no}.isdisjoint(suggest_terms(taught, "samples/entities")["term"])
+    write_suggestions(taught, "samples/entities", "second.csv")
     assert read_table("second.csv").query("verdict != ''").set_index("term")["verdict"].to_dict() == {
         yes: "yes",
         no: "no",
     }
     with pytest.raises(FileExistsError):
-        write_suggestions(recognizer, "samples/chemistry", "answered.xlsx")
+        write_suggestions(recognizer, "samples/entities", "answered.xlsx")
 
 
 def test_a_bad_answer_is_named_with_its_row(save):

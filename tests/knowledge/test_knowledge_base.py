@@ -133,7 +133,7 @@ def test_corrections_last(kb):
     assert kb.entities().set_index("name")["parents"]["retinal neuron"] == ["CL:0000100"]
 
 
-@pytest.mark.parametrize("answer", ["perhaps", "merge: nothing", "move: lipid"])
+@pytest.mark.parametrize("answer", ["perhaps", "merge: nothing", "move: lipid", "rename: Neuron"])
 def test_a_bad_answer_is_named_and_none_is_applied(kb, answer):
     write_table(verdicts(kb, lipid=answer, tanycyte="no"), "sheet.csv")
     with pytest.raises(ValueError, match="Row 2"):
@@ -157,7 +157,8 @@ def test_a_later_vocabulary_takes_over_a_discovered_entity(kb, save):
 
 
 def test_two_lists_may_use_the_same_ids():
-    kb = KnowledgeBase(encoder=None, min_score=1).add_terms({"A": {1: "tea"}}).add_terms({"B": {1: "oak"}})
+    with pytest.warns(UserWarning, match="1 is now B/1"):
+        kb = KnowledgeBase(encoder=None, min_score=1).add_terms({"A": {1: "tea"}, "B": {1: "oak"}})
     assert kb.add_documents(["Tea by an oak."]).mentions()["id"].tolist() == ["1", "B/1"]
 
 
@@ -212,3 +213,23 @@ def test_a_word_in_front_makes_a_narrower_term():
     graph.add(["ridge regression", "markov chain central limit theorem", "principal component analysis"])
     found = graph.match(["kernel ridge regression", "central limit theorem", "Principal-Component Analysis"])
     assert found["status"].tolist() == ["new", "new", "alias"]
+
+
+def test_a_new_version_renames_a_term_and_moves_a_synonym(save):
+    kb = KnowledgeBase(encoder=None, min_score=1).add_terms(save("v.csv", "id,term,synonyms\n1,rod,stick\n2,oak,"))
+    kb.add_documents(["Two sticks."]).add_terms(save("v.csv", "id,term,synonyms\n1,pole,\n2,oak,stick"))
+    assert kb.entities()[["id", "name", "aliases"]].to_numpy().tolist() == [
+        ["2", "oak", ["stick", "sticks"]],
+        ["1", "pole", []],
+    ]
+
+
+def test_text_that_was_deleted_loses_its_mentions(start, save):
+    kb = (
+        start(min_score=1)
+        .add_documents(save("x.csv", "text\nA kernel.\nA neuron."))
+        .add_documents(save("d/a.txt", "A PC."))
+    )
+    kb.add_documents(save("x.csv", "text\nA neuron.")).add_documents(save("d/b.txt", "An SVM.").parent)
+    assert kb.mentions()["text"].tolist() == ["neuron", "PC", "SVM"]
+    assert kb.add_documents(save("d/a.txt", "").parent).mentions()["text"].tolist() == ["neuron", "SVM"]

@@ -30,13 +30,15 @@ from .store import Store
 from ..matching.forms import form_of
 from ..matching.vocabulary import legal_forms
 
-# %% ../../../nbs/library/names/graph/importing.ipynb #50768018
+# %% ../../../nbs/library/names/graph/importing.ipynb #320c7fa5
 def _all_names(concept: Concept) -> list[str]:
     return [each.text for each in concept.texts if each.kind in NAME_KINDS]
 
 
-def _import_concept(store: Store, concept: Concept, language: str, claimed: set[str], lists_own: set[str]) -> str:
-    """Add an entity or update it, and give its id. `lists_own` are the ids of the other concepts."""
+def _import_concept(
+    store: Store, concept: Concept, language: str, claimed: set[str], lists_own: set[str], updates: bool
+) -> str:
+    """Add an entity or update it, and give its id. If it `updates` a stored concept, all its names may be new."""
     name, path, description = (
         tidy_columns(concept.name(language))[0][0],
         class_path(concept.label),
@@ -46,7 +48,7 @@ def _import_concept(store: Store, concept: Concept, language: str, claimed: set[
         return add_entity(store, name, path, description, claimed)
     id = make_id(concept.id) if store.entity(make_id(concept.id)) else concept.id
     taken = {each.name for each in store.names(id)}
-    if taken and taken.isdisjoint(_all_names(concept)):
+    if taken and not updates and taken.isdisjoint(_all_names(concept)):
         raise ValueError(f"The id {id} of {name!r} is another entity's in this graph. Change or remove it.")
     if not taken:
         create_entity(store, name, path, description, labelled=True, id=id)
@@ -62,16 +64,16 @@ def _import_concept(store: Store, concept: Concept, language: str, claimed: set[
         store.put_entity(find_entity(store, id)._replace(description=description))
     return id
 
-# %% ../../../nbs/library/names/graph/importing.ipynb #a99e1906
+# %% ../../../nbs/library/names/graph/importing.ipynb #40472f38
 def import_concepts(
     store: Store, concepts: Sequence[Concept], language: str = "en", keep: bool = True
 ) -> dict[str, Concept]:
-    """Add or update entities, and `keep` their concepts. Gives those that were new or changed, by their entities' ids."""
+    """Add or update entities, and `keep` their concepts. Gives the new and changed ones, by entity."""
     stored, claimed = store.concepts() if keep else {}, set[str]()
     same = {json.dumps(each): id for id, each in stored.items()}
     known, lists_own = [same.get(json.dumps(each)) for each in concepts], {each.id for each in concepts}
     ids = [
-        id or _import_concept(store, each, language, claimed, lists_own)
+        id or _import_concept(store, each, language, claimed, lists_own, each.id in stored)
         for id, each in zip(known, concepts, strict=True)
     ]
     id_of = {each.id or each.name(): id for each, id in zip(concepts, ids, strict=True)}
