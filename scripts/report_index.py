@@ -16,10 +16,10 @@ INTRODUCTION = """\
 Each report is an executed notebook, with a `run.json` beside it that holds its parameters and all its figures.
 `kbnlp reproduce` reruns them. Those on the defaults use small samples: they show how a job works, not how well."""
 HEADLINES = {  # patterns for the names of each experiment's main figures; the first that fits any is used
-    "entities": [r"^(matching|recognizer): F1"],
+    "entities": [r"^(crossner_politics|ncbi_disease): ", r"^(matching|recognizer): F1"],
     "forgetting": [r"^updated.*F1$"],
     "glossing": [r"^(Glosser|most frequent|seq2seq|Glosser, morphs given): words"],
-    "knowledge_base": [r"entities$|^F1 with ids|^parent"],
+    "knowledge_base": [r"^F1 with ids|^parent|new entities$"],
     "names": [r"^(no )?list, suppliers, (kbnlp|TF-IDF): F1", r"F1"],
     "normality": [r"share past"],
     "outliers": [r"^document, (likelihood|cosine)"],

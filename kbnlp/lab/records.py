@@ -79,7 +79,7 @@ class Run:
             raise ValueError(f"{folder} was written by a newer kbnlp. Upgrade to read it.")
         return cls(folder, record)
 
-# %% ../../nbs/library/lab/records.ipynb #c7b7e2d1
+# %% ../../nbs/library/lab/records.ipynb #1f8ee41d
 def digest(value: object) -> str:
     """A SHA-256 of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
@@ -89,7 +89,7 @@ def code_hash(experiment: Experiment) -> str:
     """A hash of the notebook, of the library with its shipped weights, and of which packages are installed."""
     files = [
         *Path(kbnlp.__file__).parent.rglob("*.py"),
-        *bundled("data/models").iterdir(),
+        *bundled("data/models").rglob("*.*"),
         bundled("data/catalogue.toml"),
     ]
     packages = {each.name for folder in site.getsitepackages() for each in Path(folder).glob("*.dist-info")}
