@@ -19,6 +19,7 @@ from kbnlp.names import EntityGraph
 
 DONE = "\\t evler var\n\\m ev-ler var\n\\g house-PL EXIST\n\n\\t evde kedi\n\\m ev-de kedi\n\\g house-LOC cat\n"
 NORMALIZE = "normalize names.csv --graph g.sqlite --encoder none"
+BUILD = "build new.txt --terms names.csv --graph kb.sqlite --encoder none --min-score 1"
 WRITERS = {  # each command line, with a file that it writes
     "outliers samples/draft --corpus samples/opinions -o out.html": "out.html",
     "outliers samples/draft --corpus samples/opinions -o out.csv": "out.csv",
@@ -27,6 +28,8 @@ WRITERS = {  # each command line, with a file that it writes
     f"{NORMALIZE} -o out.xlsx": "out.xlsx",
     f"{NORMALIZE} --export out.csv": "out.csv",
     f"{NORMALIZE} --export out.ttl": "out.ttl",
+    f"{BUILD} -o out.xlsx": "out.xlsx",
+    f"{BUILD} --export out.html": "out.html",
     "gloss new.txt --train done.txt -o out.flextext": "out.flextext",
     "gloss new.txt --train done.txt -o out.xlsx": "out.xlsx",
     "gloss done.txt -o out.eaf": "out.eaf",

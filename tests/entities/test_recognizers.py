@@ -8,6 +8,7 @@ import spacy
 from kbnlp.entities import (
     entities_html,
     match_terms,
+    meaning,
     read_labelled,
     recognizer_estimate,
     score_entities,
@@ -131,7 +132,8 @@ def test_a_no_counts_against_terms_like_it(public):
     assert not after.isin(refused).any() and after.isin(others).sum() < len(others)
 
 
-def test_the_weights_are_refitted_on_a_sliver(public):
+def test_the_weights_are_refitted_on_a_sliver(public, monkeypatch):
+    monkeypatch.setattr(meaning, "FEWEST_WORDS", 0)
     rebuild_weights("weights", [public("crossner_literature"), public("crossner_politics")], size=1500, workers=1)
     assert Weights.load(folder="weights").spans.to_hidden.shape == Weights.load().spans.to_hidden.shape
     assert not np.allclose(
