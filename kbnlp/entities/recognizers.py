@@ -8,9 +8,8 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['match_terms', 'train_recognizer']
 
-# %% ../../nbs/library/entities/recognizers.ipynb #03a715c2
+# %% ../../nbs/library/entities/recognizers.ipynb #cbcc9539
 import os
-import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, cast
 
@@ -63,7 +62,7 @@ def match_terms(terms: Terms | TermMatcher, base: Language | Source | None = Non
     finder.matcher = make_matcher(terms, finder.matcher.language)
     return nlp
 
-# %% ../../nbs/library/entities/recognizers.ipynb #075996fd
+# %% ../../nbs/library/entities/recognizers.ipynb #3bba09d3
 def _amended(matcher: TermMatcher, added: list[Term], excluded: TermMatcher) -> TermMatcher:
     """The list with the `added` terms, and without the `excluded`."""
     if not added and not excluded.terms:
@@ -109,5 +108,5 @@ def train_recognizer(
     expected = estimate(study.whole, phrases, table, holdout, threshold)
     finder.matcher, finder.recognizer = matcher, Recognizer(study.whole, table, expected, excluded, accepted)
     if not quiet:
-        print(describe_estimate(expected), file=sys.stderr)
+        print(describe_estimate(expected))
     return nlp

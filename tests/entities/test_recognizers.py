@@ -95,7 +95,7 @@ def test_a_bad_answer_is_named_with_its_row(save):
 def test_a_tiny_corpus_gives_a_matcher(corpus, capsys):
     nlp = train_recognizer({"GAS": ["neon", "radon"]}, corpus, exclude=["radon"], encoder=None)
     assert [each.text for each in nlp("We like neon, not radon.").ents] == ["neon"]
-    assert capsys.readouterr().err.startswith("GAS: ")
+    assert capsys.readouterr().out.startswith("GAS: ")
 
 
 def test_a_field_that_the_weights_left_out(public):
