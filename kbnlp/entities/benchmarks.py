@@ -95,7 +95,7 @@ def score_list_lengths(fields: Sequence[str], lengths: Sequence[int]) -> pd.Data
             rows.append({"field": field, "terms": length} | {name: scores[name] for name in ("matching", "recognizer")})
     return pd.DataFrame(rows, columns=["field", "terms", "matching", "recognizer"])
 
-# %% ../../nbs/library/entities/benchmarks.ipynb #89226ad0
+# %% ../../nbs/library/entities/benchmarks.ipynb #9ae238f8
 def plot_list_lengths(by_length: pd.DataFrame, by_field: pd.DataFrame) -> Any:
     fields = by_length["field"].unique()
     axes = new_grid(len(fields))
@@ -105,5 +105,6 @@ def plot_list_lengths(by_length: pd.DataFrame, by_field: pd.DataFrame) -> Any:
         ax.plot(own["terms"], own["recognizer"], "o-", label="recognizer")
         ax.plot(own["terms"], own["matching"], "o-", color=GREY, label="matching")
         ax.set(xscale="log", ylim=(0, 100), title=field, xlabel="terms in the list", ylabel="F1")
+        ax.minorticks_off()
     axes[0].legend()
     return axes
