@@ -7,8 +7,8 @@ run: $(ENVIRONMENT)  ## Run every experiment on its defaults: two at a time, and
 	@$(IN) kbnlp run speed
 
 test: lint  ## Every check, the notebooks' examples, and pytest, which runs every experiment
-	$(IN) nbdev_test --path nbs/library --n_workers 2
-	$(IN) pytest -q
+	$(IN) nbdev-test nbs/library --n-workers 2
+	$(IN) pytest -q -n 2 --dist worksteal
 
 lint: $(ENVIRONMENT)
 	$(IN) python scripts/notebooks.py check
@@ -32,6 +32,6 @@ weights: $(ENVIRONMENT)  ## Refit the shipped weights from the public data sets:
 $(ENVIRONMENT): environment.yml
 	@echo "Building the environment in .conda/"
 	python3 -m venv .conda/solver
-	.conda/solver/bin/pip install --quiet py-rattler==0.30.0 pyyaml==6.0.3
+	.conda/solver/bin/pip install --quiet py-rattler==0.30.2 pyyaml==6.0.5
 	.conda/solver/bin/python scripts/build_environment.py .conda
 	touch $@

@@ -3,81 +3,86 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12.15
+  - python=3.14.8  # gensim, ONNX Runtime and CRFsuite have no build for 3.15.
   - pip=26.2.1
-  # The library
-  - anyascii=0.3.3
-  - defusedxml=0.7.1
-  - gensim=4.4.0
-  - huggingface_hub=1.32.0
-  - matplotlib-base=3.11.2
-  - networkx=3.7
-  - numba=0.68.0
-  - numpy=2.5.4
-  - openpyxl=3.1.5
-  - pandas=3.0.6
-  - pingouin=0.7.0
-  - python-crfsuite=0.9.12
-  - platformdirs=4.13.0
-  - pooch=1.9.0
-  - rapidfuzz=3.14.6
-  - rdflib=7.6.0
-  - regex=2026.9.29
-  - scikit-learn=1.9.1
+  - gensim=4.4.0  # Only conda-forge builds it for 3.14.
+  - numpy=2.5.5
   - scipy=1.18.1
-  - spacy=3.8.16
-  - spacy-model-en_core_web_sm=3.8.0
-  - requests=2.34.2
-  - threadpoolctl=3.7.0
-  - tokenizers=0.23.3
-  - tqdm=4.70.1
-  - xlsxwriter=3.2.9
-  # The lab
-  - distributed=2026.8.0
-  - ipykernel=7.4.0
-  - jupyterlab=4.6.4
-  - nbclient=0.11.0
-  - nbconvert-core=7.17.2
-  - papermill=2.7.0
-  - psutil=7.2.2
-  - pyyaml=6.0.3
   # Development
-  - editables=0.6
   - firefox=157.0
   - geckodriver=0.37.1
   - gtk3=3.24.52  # Firefox needs these two, and does not ask for them.
   - alsa-lib=1.2.16.1
-  - hatchling=1.32.4
-  - hypothesis=6.170.1
-  - jupytext=1.19.1
-  - mypy=1.20.0
-  - pytest=9.1.1
-  - python-docx=1.2.0
   - quarto=1.9.38
-  - selenium=4.51.0
-  - ruff=0.16.9
   - pip:
-      # nbdev 3 ignores settings.ini, and 2.4.14 imports only with these three versions.
-      - nbdev==2.4.14
-      - execnb==0.1.18
-      - fastcore==1.14.5
-      - ghapi==1.1.1
+      # The library
+      - anyascii==0.3.3
       - breame==0.1.2
       - cleanco==2.3
+      - defusedxml==0.7.1
+      - distributed==2027.1.0
       - ftfy==6.3.1
-      - import-linter==2.18
+      - huggingface-hub==2.10.0
+      - ipykernel==7.4.0
+      - joblib==1.6.0
       - mammoth==1.13.1
-      - markdown-it-py==4.2.0
-      - mdit-py-plugins==0.6.1
+      - markdown-it-py==4.4.0
+      - matplotlib==3.11.2
+      - mdit-py-plugins==0.8.0
       - nameparser==3.2.2
+      - nbclient==0.11.0
+      - nbconvert==7.18.0
+      - networkx==3.7
       - nicknames==1.0.1
+      - numba==0.68.1
       - obonet==1.3.0
       - onnxruntime==1.32.0
+      - openpyxl==3.1.5
+      - pandas==3.1.2
+      - papermill==2.7.0
+      - pingouin==0.7.0
+      - platformdirs==4.16.0
+      - pooch==1.9.0
+      - psutil==7.2.2
+      - pycldf==2.2.0
       - pypdfium2==5.16.1
       - python-calamine==0.12.0
+      - python-crfsuite==0.9.12
+      - python-docx==1.2.0
+      - pyyaml==6.0.5
+      - rapidfuzz==4.1.0
+      - rdflib==7.6.0
+      - regex==2027.1.8
+      - requests==2.34.2
       - rouge-score==0.1.2
+      - scikit-learn==1.10.0
       - selectolax==1.0.2
       - simplemma==2.0.0
-      - webencodings==0.5.1
+      - spacy==3.8.21
+      - threadpoolctl==3.8.0
+      - tokenizers==0.23.3  # 1.0 gives no offsets, and transformers refuses it.
+      - tqdm==4.70.2
+      - webencodings==0.6.1
       - wordfreq==3.1.1
+      - xlsxwriter==3.3.8
+      # Development
+      - editables==0.6
+      - hatchling==1.33.0
+      - hypothesis==6.179.0
+      - import-linter==2.18
+      - jupyterlab==4.7.1
+      - jupytext==1.19.8
+      - mypy==2.5.0
+      - pytest==9.2.0
+      - pytest-xdist==3.9.0
+      - ruff==0.17.9
+      - selenium==4.51.0
+      # nbdev 3.3.38 does not import with its own dependencies' releases. These versions work together.
+      - nbdev==3.3.26
+      - execnb==0.3.4
+      - fastcore==2.3.19
+      - fastgit==0.1.9
+      - fastspec==0.2.6
+      - fasttransport==0.0.4
+      - ghapi==2.1.4
       - -e .

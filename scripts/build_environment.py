@@ -9,7 +9,10 @@ import sys
 from pathlib import Path
 
 import yaml
-from rattler import VirtualPackage, install, solve
+from rattler import Gateway, VirtualPackage, install, solve
+
+# The model is only data. Its package asks for conda-forge's spaCy, which has no build for this Python.
+MODEL = "spacy-model-en_core_web_sm=3.8.0"
 
 
 async def build(prefix: Path) -> None:
@@ -17,10 +20,12 @@ async def build(prefix: Path) -> None:
     *conda_packages, from_pip = environment["dependencies"]
     channels = [channel for channel in environment["channels"] if channel != "nodefaults"]
     records = await solve(channels, conda_packages, virtual_packages=VirtualPackage.detect())
-    await install(records, target_prefix=prefix, show_progress=sys.stderr.isatty())
+    (models,) = await Gateway().query(channels, ["noarch"], [MODEL], recursive=False)
+    await install([*records, models[-1]], target_prefix=prefix, show_progress=sys.stderr.isatty())
     requirements = [word for line in from_pip["pip"] for word in line.split()]
     pip = [str(prefix / "bin" / "python"), "-s", "-m", "pip", "install", "--quiet", "--root-user-action=ignore"]
     subprocess.run([*pip, *requirements], check=True)
+    subprocess.run([pip[0], "-m", "compileall", "-qq", "-j0", str(prefix / "lib" / "python3.14")], check=False)
 
 
 if __name__ == "__main__":
