@@ -10,9 +10,10 @@ import pytest
 import spacy
 
 from kbnlp.entities.components import TermFinder
+from kbnlp.io import read_table, write_table
 from kbnlp.knowledge import KnowledgeBase
 from kbnlp.lab.records import Run
-from kbnlp.morphology import Glosser, gloss_line, read_igt
+from kbnlp.morphology import Glosser, apply_review, gloss_line, read_igt
 from kbnlp.names import EntityGraph
 from kbnlp.sentences import OutlierFinder
 
@@ -55,7 +56,12 @@ def test_what_0_2_0_stored():
     (guessed,), (listed,) = Glosser.load("glosser").predict(read_igt("samples/unglossed")[:1]), read_igt("review.csv")
     for sentence in guessed, listed:
         assert gloss_line(sentence.words[0].morphs) == "grandfather-POSS.1SG-GEN"
-        assert sentence.words[0].confidence == pytest.approx(0.683, abs=1e-3)
+    assert listed.words[0].confidence == pytest.approx(0.683, abs=1e-3)
+    assert guessed.words[0].confidence == pytest.approx(0.683, abs=0.15)  # Its ranker is learned afresh.
+    sheet = read_table("review.csv")
+    write_table(sheet.assign(ok=(sheet["word"] == "Dedemin").map({True: "x", False: ""})), "answered.csv")
+    reviewed = apply_review(read_igt("samples/unglossed"), "answered.csv")[0]
+    assert [word.has_guess for word in reviewed.words[:2]] == [False, True]
     graph = EntityGraph("graph.sqlite", None)
     assert graph.mentions("Oslo")[["document", "start", "end"]].to_numpy().tolist() == [["letter", 3, 7]]
     assert graph.related()["other"].tolist() == [graph.id_of("Bergen")]

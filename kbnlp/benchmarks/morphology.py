@@ -10,7 +10,7 @@ from .timing import SpeedTable, Work, measure
 from ..morphology import Glosser, LetterCRF, Sentence, read_igt, unglossed, words_in
 from ..morphology.evaluation import AnyGlosser
 
-# %% ../../nbs/library/benchmarks/morphology.ipynb #ac3eb134
+# %% ../../nbs/library/benchmarks/morphology.ipynb #7cd8385e
 def _untrained(ours: bool) -> AnyGlosser:
     return Glosser() if ours else LetterCRF("full")
 
@@ -25,7 +25,7 @@ def _glossing(train: list[Sentence], new: list[Sentence]) -> Work:
 
 
 def time_glossing(full: bool) -> SpeedTable:
-    """Training and glossing: on the sample, or at full size on Lezgi and Tsez."""
+    """Training and glossing: on the sample, or at full size on Lezgi, Tsez and Arapaho."""
     table = SpeedTable()
     for name in ("Lezgi", "Tsez") if full else ("Turkish",):
         train, new = map(
@@ -42,5 +42,10 @@ def time_glossing(full: bool) -> SpeedTable:
         )
         table.add(
             f"Gloss {len(words_in(new)):,} words of {name}", measure(_glossing, train, unglossed(new), blas_threads=1)
+        )
+    if full:
+        train = read_igt("arapaho")
+        table.add(
+            f"Learn from {len(words_in(train)):,} words of Arapaho", measure(_training, train, True, blas_threads=1)
         )
     return table

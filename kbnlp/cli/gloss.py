@@ -8,19 +8,20 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['add_gloss']
 
-# %% ../../nbs/library/cli/gloss.ipynb #b61608e2
+# %% ../../nbs/library/cli/gloss.ipynb #39f7f6d7
 import argparse
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .options import TABLE_OUTPUTS, AddCommand, add_encoding, add_force
 from ..io import ModelOutput, Output, check_output, parse_encodings, write_table
 
 if TYPE_CHECKING:
-    from kbnlp.morphology import Glosser, Sentence
+    from kbnlp.morphology import Entry, Glosser, Sentence
     from kbnlp.morphology.igt.interlinear import Tiers
 
-# %% ../../nbs/library/cli/gloss.ipynb #ad3691fe
+# %% ../../nbs/library/cli/gloss.ipynb #9f1de474
 def _check(sentences: list[Sentence], output: Output | None) -> None:
     from kbnlp.morphology import check_igt, words_in
 
@@ -37,15 +38,16 @@ def _check(sentences: list[Sentence], output: Output | None) -> None:
     )
 
 
-def _learn(training: list[Sentence]) -> Glosser:
+def _learn(training: list[Sentence], dictionary: list[Entry]) -> Glosser:
     from kbnlp.morphology import Glosser
 
-    glosser = Glosser().fit(training)
+    glosser = Glosser().fit(training, dictionary)
     why = ", which lack a gloss, don't line up or are unapproved guesses (--check lists them)" * bool(glosser.left_out)
-    print(f"Learned from {glosser.learned:,} words, and left out {glosser.left_out:,}{why}.")
+    senses = f" The dictionary has {len(dictionary):,} senses." * bool(dictionary)
+    print(f"Learned from {glosser.learned:,} words, and left out {glosser.left_out:,}{why}.{senses}")
     return glosser
 
-# %% ../../nbs/library/cli/gloss.ipynb #e426d8dd
+
 def _read(args: argparse.Namespace, tiers: Tiers) -> tuple[list[Sentence], list[Sentence]]:
     """The text to gloss, and the sentences to learn from."""
     from kbnlp.morphology import apply_review, read_igt, words_in
@@ -60,45 +62,116 @@ def _read(args: argparse.Namespace, tiers: Tiers) -> tuple[list[Sentence], list[
     print(f"Took {sum(new != old and not new.has_guess for old, new in pairs):,} reviewed words from the sheet.")
     return reviewed, training + reviewed * bool(training)
 
-# %% ../../nbs/library/cli/gloss.ipynb #17aa13a2
-def _gloss(args: argparse.Namespace) -> None:
-    from kbnlp.morphology import Glosser, interlinear_text, words_in, write_igt
-    from kbnlp.morphology.formats.files import FORMATS, analyses_in, analyses_of
-    from kbnlp.morphology.formats.options import parse_tiers
-    from kbnlp.morphology.igt.views import SURE
+# %% ../../nbs/library/cli/gloss.ipynb #8bdee61d
+def _check_options(args: argparse.Namespace) -> None:
+    from kbnlp.morphology.formats.dictionaries import DICTIONARIES
 
-    check_output(args.output, TABLE_OUTPUTS if args.check else list(FORMATS), args.file, args.reviewed, *args.train)
-    if args.check and (args.train or args.model or args.reviewed or args.save):
+    inputs = args.file, args.reviewed, args.dictionary, *args.train
+    check_output(args.new_stems, DICTIONARIES, args.output, *inputs)
+    if args.check:
+        check_output(args.output, TABLE_OUTPUTS, *inputs)
+    if args.check and (args.train or args.model or args.reviewed or args.save or args.dictionary or args.new_stems):
         raise ValueError("Give --check with only the file to check.")
     if args.reviewed and args.save and not (args.train or args.model):
         raise ValueError("To save a glosser, name the texts that it should learn from with --train.")
-    sentences, training = _read(args, tiers := parse_tiers(args.tier))
-    if args.check:
-        return _check(sentences, args.output and Output(args.output, args.force))
-    kept, read_work = partial(analyses_of, sentences), partial(analyses_in, tiers=tiers)
-    output = args.output and Output(args.output, args.force, kept, read_work)
-    saved = args.save and ModelOutput(args.save, "glosser", args.force)
-    if not (training or args.model or any(word.morphs for word in words_in(sentences))):
-        raise ValueError(f"{args.file} has no glossed words to learn from. Name a file that has with --train.")
-    if training or args.model or not args.reviewed:
-        glosser = Glosser.load(args.model) if args.model else _learn(training or sentences)
-        sentences = glosser.predict(sentences)
-        if saved:
-            saved.write(glosser.save)
-    if output:
-        output.write(partial(write_igt, sentences))
-    else:
-        print(interlinear_text(sentences), end="\n\n")
+    if args.model and args.dictionary:
+        raise ValueError("A saved glosser keeps the dictionary that it learned with. Give --dictionary with --train.")
+    if args.new_stems and not (args.train or args.model or args.dictionary):
+        raise ValueError("To tell which stems are new, give --dictionary, or else --train or --model.")
+    if args.sentences and Path(args.output or "").suffix.lower() in TABLE_OUTPUTS:
+        raise ValueError("A sheet is for a whole text. Leave out --sentences, or write those to a file first.")
+
+
+def _outputs(args: argparse.Namespace, sentences: list[Sentence], tiers: Tiers) -> dict[Path, Output]:
+    """Each file that will be written, checked before the work starts. Only CLDF's are not known by then."""
+    from kbnlp.morphology.formats.outputs import analyses_in, analyses_of, targets
+
+    found = {}
+    for path, own in targets(sentences, args.output).items() if args.output else ():
+        check_output(str(path), [path.suffix.lower()], args.file, args.reviewed, args.dictionary, *args.train)
+        if path.suffix.lower() != ".cldf":
+            found[path] = Output(path, args.force, partial(analyses_of, own), partial(analyses_in, tiers=tiers))
+    return found
+
+
+def _write(args: argparse.Namespace, sentences: list[Sentence], outputs: dict[Path, Output]) -> None:
+    from kbnlp.morphology.formats.files import FORMATS
+    from kbnlp.morphology.formats.flex import writing_systems
+    from kbnlp.morphology.formats.outputs import igt_files
+
+    files = igt_files(sentences, args.output, (args.language, args.gloss_language), args.latex)
+    outputs = {path: outputs.get(path) or Output(path, args.force) for path in files}
+    for path, writer in files.items():
+        outputs[path].write(writer)
+    kind = Path(args.output).suffix.lower()
+    new = kind == ".cldf" or (
+        FORMATS.get(kind) == "FLEx" and not all(each.origin and each.origin.format == "FLEx" for each in sentences)
+    )
+    if new and not (args.language or writing_systems(sentences)[0]):
+        print("The language's code is not known, so the output calls it qaa. Give yours with --language.")
+
+
+def _report(sentences: list[Sentence]) -> None:
+    from kbnlp.morphology import words_in
+    from kbnlp.morphology.igt.views import SURE
+
     guesses = [word for word in words_in(sentences) if word.has_guess]
     sure = sum((word.confidence or 0) > SURE for word in guesses)
     print(f"{len(guesses):,} of {len(words_in(sentences)):,} words are guesses, {sure:,} of them over {SURE:.0%} sure.")
     if untouched := sum(bool(word.mismatch) for word in words_in(sentences)):
         print(f"{untouched:,} were left as they are, because their lines don't match up. --check says where.")
 
-# %% ../../nbs/library/cli/gloss.ipynb #5fef1c4e
+# %% ../../nbs/library/cli/gloss.ipynb #d9397cc6
+def _gloss(args: argparse.Namespace) -> None:
+    from kbnlp.morphology import (
+        Entry,
+        Glosser,
+        interlinear_text,
+        new_stems,
+        read_dictionary,
+        words_in,
+        write_dictionary,
+    )
+    from kbnlp.morphology.formats.options import parse_tiers
+    from kbnlp.morphology.formats.outputs import PUBLISHED
+    from kbnlp.morphology.formats.publishing import choose_sentences
+
+    _check_options(args)
+    whole, training = _read(args, tiers := parse_tiers(args.tier))
+    sentences = choose_sentences(whole, args.sentences) if args.sentences else whole
+    if args.check:
+        return _check(sentences, args.output and Output(args.output, args.force))
+    dictionary = read_dictionary(args.dictionary, parse_encodings(args.encoding, args.file)) if args.dictionary else []
+    outputs, stems = _outputs(args, sentences, tiers), args.new_stems and Output(args.new_stems, args.force)
+    saved = args.save and ModelOutput(args.save, "glosser", args.force)
+    if not (training or args.model or dictionary or any(word.morphs for word in words_in(whole))):
+        advice = f"\n{whole[0].origin.advice()}".rstrip() if whole[0].origin else ""
+        raise ValueError(f"{args.file} has no glossed words to learn from. Name a file that has with --train.{advice}")
+    glosser = Glosser.load(args.model) if args.model else None
+    as_it_is = args.reviewed or (Path(args.output or "").suffix.lower() in PUBLISHED and not (dictionary or saved))
+    if stems:
+        own = {each.origin and each.origin.name for each in whole}
+        others = (each for each in training if (each.origin and each.origin.name) not in own)
+        taught = (morph for word in words_in(others) for morph in word.morphs)
+        known = dictionary or [Entry(morph) for morph in (glosser.lexicon if glosser else taught)]
+        entries = new_stems(sentences, known)
+        stems.write(partial(write_dictionary, entries, language=args.language, gloss_language=args.gloss_language))
+        print(f"{args.new_stems} has {len(entries):,} new stems.")
+    if glosser or training or not as_it_is:
+        glosser = glosser or _learn(training or whole, dictionary)
+        sentences = glosser.predict(sentences)
+        if saved:
+            saved.write(glosser.save)
+    if args.output:
+        _write(args, sentences, outputs)
+    else:
+        print(interlinear_text(sentences), end="\n\n")
+    _report(sentences)
+
+# %% ../../nbs/library/cli/gloss.ipynb #ad29d91c
 def add_gloss(command: AddCommand) -> None:
     job = command("gloss", _gloss, "segment and gloss a text, from the texts that you have glossed")
-    job.add_argument("file", metavar="NEW", help="a FLEx export, an ELAN file, or Toolbox or plain text")
+    job.add_argument("file", metavar="NEW", help="a FLEx export, an ELAN file, Toolbox or plain text, or a folder")
     teacher = job.add_mutually_exclusive_group()
     teacher.add_argument(
         "--train",
@@ -110,8 +183,18 @@ def add_gloss(command: AddCommand) -> None:
     )
     teacher.add_argument("--model", metavar="DIR", help="or a glosser that --save saved")
     job.add_argument(
-        "-o", "--output", help="a review sheet (.xlsx, .csv), or .flextext, .eaf or .txt (default: print it)"
+        "-o",
+        "--output",
+        help="a sheet (.xlsx, .csv); the text (.flextext, .eaf, .txt, a folder); examples (.tex, .docx, .html); "
+        "or a .cldf folder (default: print it)",
     )
+    job.add_argument("--dictionary", metavar="FILE", help="your lexicon, as LIFT or Toolbox's MDF")
+    job.add_argument("--new-stems", metavar="FILE", help="write the approved stems that it lacks, as .lift or .txt")
+    job.add_argument("--sentences", metavar="LIST", help="only these, by number or id, such as 3,10-12")
+    job.add_argument("--latex", choices=["gb4e", "expex"], default="gb4e", help="the package that .tex is for")
+    for option, whose in ("--language", "the text's"), ("--gloss-language", "the glosses'"):
+        about = f"{whose} writing system, for FLEx, LIFT and CLDF (default: as in the training texts)"
+        job.add_argument(option, default="", metavar="CODE", help=about)
     job.add_argument("--reviewed", metavar="SHEET", help="take the analyses from a corrected review sheet")
     job.add_argument("--check", action="store_true", help="only list missing glosses, mismatches and likely slips")
     job.add_argument(

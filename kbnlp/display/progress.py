@@ -6,17 +6,15 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Item', 'PROGRESS_MARK', 'progress_line', 'progress_bar', 'tracked']
+__all__ = ['PROGRESS_MARK', 'progress_line', 'progress_bar', 'tracked']
 
-# %% ../../nbs/library/display/progress.ipynb #0e1e73e6
+# %% ../../nbs/library/display/progress.ipynb #a4db4611
 import sys
 from collections.abc import Iterable, Iterator, Sized
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tqdm import tqdm
-
-Item = TypeVar("Item")
 
 # %% ../../nbs/library/display/progress.ipynb #036dc991
 PROGRESS_MARK = "kbnlp_progress"
@@ -50,7 +48,7 @@ def progress_line() -> Any:
         return _NotebookLine()
     return sys.stderr if sys.stderr and sys.stderr.isatty() else None
 
-# %% ../../nbs/library/display/progress.ipynb #9afac800
+# %% ../../nbs/library/display/progress.ipynb #091f9f68
 def progress_bar(task: str, total: float | None = None, unit: str = "") -> tqdm:
     """A tqdm bar, to use in a `with` block and advance with `update`."""
     from tqdm import tqdm
@@ -62,7 +60,7 @@ def progress_bar(task: str, total: float | None = None, unit: str = "") -> tqdm:
     return tqdm(desc=task, total=total, unit=f" {unit}", unit_scale=abbreviate, **where, **when)
 
 
-def tracked(items: Iterable[Item], task: str, unit: str = "") -> Iterator[Item]:
+def tracked[Item](items: Iterable[Item], task: str, unit: str = "") -> Iterator[Item]:
     """The same items, with a bar that counts them."""
     with progress_bar(task, len(items) if isinstance(items, Sized) else None, unit) as bar:
         for item in items:

@@ -31,7 +31,7 @@ def implied_log_odds(scores: np.ndarray, hidden: np.ndarray, asked: np.ndarray) 
     never_falling = np.minimum.accumulate(ratio[::-1])[::-1]
     return np.interp(asked, _GRID, logit(AT_THE_TOP * never_falling) + 0.3 * (_GRID - top).clip(0))
 
-# %% ../../nbs/library/entities/calibrating.ipynb #cc096924
+# %% ../../nbs/library/entities/calibrating.ipynb #1686c09b
 def evidence(log_odds: np.ndarray, ranks: np.ndarray, extends: np.ndarray) -> np.ndarray:
     """The columns that `Calibration` reads. `ranks` has two, from 0 to 1."""
     return np.column_stack([log_odds.clip(-5, 4) / 2, 2 * ranks - 1, extends])
@@ -42,7 +42,7 @@ def _joint_log_odds(known: np.ndarray, hidden: np.ndarray, asked: np.ndarray) ->
 
     if hidden.sum() < 2 or hidden.all():
         return np.zeros(len(asked))
-    weights = LogisticRegression(C=0.3).fit(known, hidden).coef_[0].clip([0.3, 0, 0, -9], [9, 9, 9, 0])
+    weights = LogisticRegression(alpha=1 / 0.3).fit(known, hidden).coef_[0].clip([0.3, 0, 0, -9], [9, 9, 9, 0])
     weights *= 1.6 / max((known @ weights).std(), 0.1)
     return implied_log_odds(known @ weights, hidden, asked @ weights)
 
@@ -56,7 +56,7 @@ class Calibration(NamedTuple):
     @classmethod
     def of(
         cls, holdout: pd.DataFrame, ranks: np.ndarray, log_odds: np.ndarray, asked: np.ndarray, names: np.ndarray
-    ) -> "Calibration":
+    ) -> Calibration:
         """`ranks` are those of the holdout's phrases, or NaN. `asked` has the `evidence` of the new phrases.
 
         `names` says, from 0 to 1, how surely each one's label is for names.

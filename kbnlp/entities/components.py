@@ -85,14 +85,14 @@ class TermFinder:
 
     def find(self, texts: list[Pieces], meanings: list[Meanings], docs: Sequence[Doc] = ()) -> list[list[Mention]]:
         if self.recognizer is None:
-            return list(map(self.matcher.find, texts, meanings))
+            return list(map(self.matcher.find, texts, meanings, strict=False))
         return self.recognizer.mentions(texts, meanings, docs)
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
         for batch in batches(docs):
             texts = [Pieces(doc.text) for doc in batch]
             meanings = [doc.user_data.get(ABBREVIATIONS, {}).setdefault(id(self), Meanings()) for doc in batch]
-            yield from map(_annotate, batch, texts, self.find(texts, meanings, batch))
+            yield from map(_annotate, batch, texts, self.find(texts, meanings, batch), strict=False)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))

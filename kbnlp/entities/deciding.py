@@ -110,7 +110,7 @@ class Recognizer:
     def mentions(self, texts: Sequence[Pieces], meanings: Sequence[Meanings], docs: object = ()) -> list[list[Mention]]:
         """The terms in each text. `meanings` has the abbreviations that each one's document has defined so far."""
         matcher = self.statistics.matcher
-        listed = list(map(matcher.find, texts, meanings))
+        listed = list(map(matcher.find, texts, meanings, strict=False))
         spans = self.classifier.describe(texts, listed)[0]
         spans = spans.take(~spans.listed & (spans.log_odds > LEAST_LOG_ODDS))
         labels, probabilities = self.table.probabilities(spans)

@@ -123,7 +123,7 @@ def rebuild_weights(
     from joblib import Parallel, delayed
 
     def for_each(function: Callable[..., Any], *columns: Iterable[Any]) -> list[Any]:
-        return Parallel(workers, max_nbytes=None, pre_dispatch="n_jobs")(map(delayed(function), *columns))
+        return Parallel(workers, max_nbytes=None, pre_dispatch="n_jobs")(map(delayed(function), *columns, strict=False))
 
     def without(field: str, examples: list[Any]) -> list[Any]:
         pairs = zip(chain(*practices), examples, strict=True)

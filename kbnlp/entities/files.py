@@ -116,7 +116,7 @@ def _read_docbin(file: InputFile, nlp: Language, encoding: Encoding) -> Iterator
     with file.open() as stream:
         try:
             return DocBin().from_bytes(stream.read()).get_docs(nlp.vocab)
-        except (ValueError, KeyError, zlib.error):
+        except ValueError, KeyError, zlib.error:
             raise ValueError(f"{file} is not a spaCy DocBin.") from None
 
 

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['GREEK', 'lexicon', 'unaccented', 'respelled', 'Lexicon', 'folded', 'Stems']
 
-# %% ../../nbs/library/entities/inflection.ipynb #43e198c8
-import os
+# %% ../../nbs/library/entities/inflection.ipynb #2d672341
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from functools import cache, cached_property
 
 from breame.spelling import BRITISH_ENGLISH_SPELLINGS
+from rapidfuzz.distance import Prefix
 
 from ..corpus.general import frequency_list, listed_language
 
@@ -39,7 +39,7 @@ def respelled(word: str, english: bool = True) -> str:
     word = BRITISH_ENGLISH_SPELLINGS.get(word, word)
     return re.sub("[ao]e(?=..)", "e", word) if len(word) > 5 else word
 
-# %% ../../nbs/library/entities/inflection.ipynb #e4a24c41
+# %% ../../nbs/library/entities/inflection.ipynb #8e4f07ec
 _MAY_BE_PLURAL = re.compile(r"(?:s|a|ae|i|men|ren|[ml]ice|ee(?:t|th|se))$")
 
 
@@ -70,7 +70,7 @@ class Lexicon:
         common = frequency_list(listed_language(self.language), "small")
         for form in filter(_MAY_BE_PLURAL.search, self._lemma) if english else common:
             lemma = (self._lemma.get(form) or self._lemma.get(form.title()) or form).lower()
-            shared = len(os.path.commonprefix([form, lemma])) - english  # English rules keep a letter of context.
+            shared = Prefix.similarity(form, lemma) - english  # English rules keep a letter of context.
             if lemma != form and 1 < shared < len(form):
                 counts[form[shared:], lemma[shared:]] += 1
         rules = defaultdict(list, {"aves": ["af"]} if english else {})  # The dictionary has "leaves" only as a verb.

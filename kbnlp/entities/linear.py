@@ -66,7 +66,7 @@ class LinearRecognizer:
         self, texts: Sequence[Pieces], meanings: Sequence[Meanings], docs: Sequence[Doc] = ()
     ) -> list[list[Mention]]:
         matcher = self.statistics.matcher
-        listed = list(map(matcher.find, texts, meanings))
+        listed = list(map(matcher.find, texts, meanings, strict=False))
         first, stop, label = _runs(batch := Batch(self.statistics, texts, listed))
         *places, of_runs = statistical_features(batch, first, stop, label)
         tags = _tags(batch, docs)

@@ -109,7 +109,7 @@ def _examples(
     numbers = np.r_[vectors.numbers(corpus.words)[corpus.numbers], vectors.numbers(words)]
     return numbers, breaks, np.array([*rows, *_background(statistics, corpus, random)], int)
 
-# %% ../../nbs/library/entities/meaning.ipynb #fc2d921c
+# %% ../../nbs/library/entities/meaning.ipynb #53ab60c8
 @dataclass
 class Meaning:
     """`scores` is words by roles by labels, with a last row for other words."""
@@ -126,8 +126,8 @@ class Meaning:
         sums = np.zeros((len(ROLES), len(numbers) + 1, len(self.typical)))
         np.cumsum(self.scores[numbers].transpose(1, 0, 2), axis=1, dtype=float, out=sums[:, 1:])
         windows = zip(sums, role_windows(first, stop, breaks), strict=True)
-        return sum((own[end] - own[start]) * weight[:, None] for own, (start, end, weight) in windows).astype(
-            np.float32
+        return np.asarray(
+            sum((own[end] - own[start]) * weight[:, None] for own, (start, end, weight) in windows), np.float32
         )
 
 

@@ -23,7 +23,7 @@ from .matcher import TermMatcher
 from .pieces import Pieces
 from ..learning import Features
 
-# %% ../../nbs/library/entities/statistics.ipynb #4ca9b345
+# %% ../../nbs/library/entities/statistics.ipynb #d3d06af6
 BUCKETS = 2**16
 
 
@@ -49,12 +49,14 @@ def _learn_spelling(heads: Sequence[set[str]], others: list[str]) -> np.ndarray:
     from sklearn.linear_model import LogisticRegression
 
     words = sorted({*others, "the", *(word for own in heads for word in own)})
-    grams, weights = spelling_grams(words), np.zeros((BUCKETS + 1, len(heads)), np.float32)
+    grams = sparse.hstack([spelling_grams(words), np.ones((len(words), 1))], "csc")  # The intercept is penalized too.
+    used, weights = np.flatnonzero(np.diff(grams.indptr)), np.zeros((BUCKETS + 1, len(heads)), np.float32)
+    grams = grams[:, used].tocsr()
     for label, own in enumerate(heads):
         if 0 < len(own) < len(words):
-            model = LogisticRegression(C=3, class_weight="balanced", solver="liblinear", random_state=0)
+            model = LogisticRegression(alpha=1 / 3, class_weight="balanced", solver="newton-cg", fit_intercept=False)
             model.fit(grams, [word in own for word in words])
-            weights[:, label] = np.append(model.coef_, model.intercept_)
+            weights[used, label] = model.coef_[0]
     return weights
 
 # %% ../../nbs/library/entities/statistics.ipynb #c2fb7f4c

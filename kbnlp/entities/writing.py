@@ -44,7 +44,7 @@ class ListStyle(NamedTuple):
     shouts: bool
 
     @classmethod
-    def of(cls, texts: Sequence[str], language: str) -> "ListStyle":
+    def of(cls, texts: Sequence[str], language: str) -> ListStyle:
         texts, words = texts[:: len(texts) // 500 + 1], lexicon(language)
         ordinary = [text for text in texts if all(word in words for word in re.findall(r"[^\W\d]+", text.lower()))]
         headings = 2 * len(ordinary) > len(texts) > 5 * sum(text[0].islower() for text in texts)

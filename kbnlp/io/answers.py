@@ -24,7 +24,7 @@ from .workbooks import read_workbook
 Work = Counter[tuple[str, str]]
 RECORD_COLUMN = "kbnlp (leave as it is)"  # in a gloss sheet, each word as it was written out
 
-# %% ../../nbs/library/io/answers.ipynb #0692a57c
+# %% ../../nbs/library/io/answers.ipynb #88a1a75b
 def letters(text: str) -> str:
     """What is left of a word or a gloss in any format's notation."""
     return re.sub(r"[\W_]+", "", text).lower()
@@ -33,13 +33,13 @@ def letters(text: str) -> str:
 def _is_analysed(row: dict[str, str]) -> bool:
     try:
         record = json.loads(row[RECORD_COLUMN])
-        morphs, guessed = record["analyses"][0], record["word"][3]
+        morphs, (pos, guessed) = record["analyses"][0], record["word"][2:4]
         written = [letters("".join(morph[line] for morph in morphs)) for line in (0, 1)]
         approved = bool(morphs) and not guessed and not any(morph[4] for morph in morphs)
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         return True
     edited = [sorted(each) for each in written] != [sorted(letters(row.get(line, ""))) for line in ("morphs", "gloss")]
-    return approved or edited or row.get("ok", "") not in ("", "?")
+    return approved or edited or row.get("ok", "") not in ("", "?") or row.get("pos", pos) != pos
 
 
 def _answered(keys: list[str], lines: Iterable[Row]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['MODEL_FORMAT', 'read_description', 'save_model', 'load_model']
 
-# %% ../../nbs/library/io/models.ipynb #a2960b4f
+# %% ../../nbs/library/io/models.ipynb #52cc4be3
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,7 +20,7 @@ from .files import Source
 if TYPE_CHECKING:
     import numpy as np
 
-MODEL_FORMAT = 2  # the newest, which only recognizers need
+MODEL_FORMAT = 2  # the newest, which only recognizers and glossers need
 
 # %% ../../nbs/library/io/models.ipynb #3b7f3d41
 def read_description(path: Source, kind: str) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def read_description(path: Source, kind: str) -> dict[str, Any]:
     try:
         description = json.loads(Path(path, "model.json").read_text(encoding="utf-8"))
         found, newer = description["kind"], description["format"] > MODEL_FORMAT
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         raise ValueError(f"{path} is not a model that kbnlp saved: it has no readable model.json.") from None
     if found != kind:
         raise ValueError(f"{path} holds a saved {found}, not a {kind}.")

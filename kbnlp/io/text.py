@@ -52,9 +52,9 @@ def encoding_of(file: InputFile, encoding: Encoding) -> str:
         raise ValueError(f"There is no text encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     return encoding
 
-# %% ../../nbs/library/io/text.ipynb #a41b5594
+# %% ../../nbs/library/io/text.ipynb #a1a55546
 _MARK = "kbnlp.mark"
-codecs.register_error(_MARK, lambda error: ("\0", error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK, lambda error: ("\0", error.end))
 
 
 def nfc(text: str) -> str:
@@ -81,8 +81,7 @@ def read_lines(
     if file.suffix in NOT_TEXT:
         raise ValueError(f"{file}: kbnlp does not read {file.suffix} files here. Save it as text first.")
     encoding, number, proven = encoding_of(file, encoding), 0, False
-    with file.open() as stream:
-        text = io.TextIOWrapper(stream, encoding, errors)
+    with file.open() as stream, io.TextIOWrapper(stream, encoding, errors) as text:
         try:
             while line := text.readline(MAX_DOCUMENT_CHARACTERS + 1):
                 number += 1

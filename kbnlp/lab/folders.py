@@ -42,7 +42,7 @@ def holds(folder: Path, identity: str) -> Run | None:
     """The run in `folder`, if it has this identity."""
     try:
         earlier = Run.open(folder)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return earlier if earlier.record.get("identity") == identity else None
 

@@ -124,7 +124,7 @@ def _type_of(annotation: ast.expr) -> dict[str, Any]:
 def _parameter(name: str, annotation: ast.expr | None, value: ast.expr, about: str) -> Parameter:
     try:
         default, computed = json.loads(json.dumps(ast.literal_eval(value), allow_nan=False)), False
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         default, computed = ast.unparse(value), True
     guessed = "Any" if computed or not isinstance(default, str | bool | list) else type(default).__name__
     fields: dict[str, Any] = {"optional": default is None} | _type_of(annotation or ast.Name(guessed))

@@ -66,14 +66,14 @@ class Run:
         return self.folder / "report.ipynb"
 
     @classmethod
-    def open(cls, path: Source) -> "Run":
+    def open(cls, path: Source) -> Run:
         """The run in a folder, or the one that a report or record is part of."""
         folder = Path(path).parent if Path(path).is_file() else Path(path)
         try:
             record = json.loads(read_text(folder / "run.json"))
             newer = record["format"] > RECORD_FORMAT
             record["experiment"], record["parameters"], record["metrics"], record["tolerances"], record["inputs"]
-        except (json.JSONDecodeError, KeyError, TypeError):
+        except json.JSONDecodeError, KeyError, TypeError:
             raise ValueError(f"{folder / 'run.json'} is not a kbnlp run record.") from None
         if newer:
             raise ValueError(f"{folder} was written by a newer kbnlp. Upgrade to read it.")

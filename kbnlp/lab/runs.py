@@ -38,7 +38,7 @@ class Plan:
     @classmethod
     def make(
         cls, experiment: Experiment, given: Mapping[str, Any], hash_of: Callable[[str], str] = fingerprint
-    ) -> "Plan":
+    ) -> Plan:
         values = experiment.with_inputs(experiment.resolve(given), portable)
         return cls(experiment, values, {source: hash_of(source) for source in experiment.inputs(values)})
 

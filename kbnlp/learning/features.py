@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 class Features(tuple[str, ...]):
     """The names of a matrix's columns, in order."""
 
-    def __new__(cls, *names: str) -> "Features":
+    def __new__(cls, *names: str) -> Features:
         if len(set(names)) < len(names):
             raise ValueError(f"A feature is named twice among {', '.join(names)}.")
         return super().__new__(cls, names)

@@ -23,7 +23,7 @@ class Network(NamedTuple):
     bias: np.ndarray
 
     @classmethod
-    def untrained(cls, width: int, hidden: int, random: np.random.Generator) -> "Network":
+    def untrained(cls, width: int, hidden: int, random: np.random.Generator) -> Network:
         to_hidden, from_hidden = random.normal(0, width**-0.5, (width, hidden)), random.normal(0, 0.05, hidden)
         weights = to_hidden, np.zeros(hidden), from_hidden, np.zeros(width), np.zeros(1)
         return cls(*(each.astype(np.float32) for each in weights))
@@ -36,7 +36,7 @@ class Network(NamedTuple):
     def log_odds(self, features: np.ndarray) -> np.ndarray:
         return self.forward(features)[0]
 
-    def unscaled(self, mean: np.ndarray, scale: np.ndarray) -> "Network":
+    def unscaled(self, mean: np.ndarray, scale: np.ndarray) -> Network:
         """A network that was fitted on `(features - mean) / scale`, for the features as they are."""
         to_hidden, direct = self.to_hidden / scale[:, None], self.direct / scale
         return Network(

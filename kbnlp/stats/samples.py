@@ -57,12 +57,12 @@ def _as_numbers(x: Any) -> np.ndarray:
         for name, column in x.items():
             try:
                 columns.append(column.to_numpy(float, na_value=np.nan))
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 raise ValueError(f"The data must be numbers, and column {name} is not. Leave it out.") from None
         return np.column_stack(columns) if columns else np.empty(0)
     try:
         return np.asarray(x, float, order="C")
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise ValueError("The data must be a matrix of numbers. Leave out any column of names.") from None
 
 

@@ -42,13 +42,13 @@ class SentencePairs(RatedPairs):
         first, second = np.split(points, 2)
         return np.vecdot(first, second)
 
-# %% ../../nbs/library/vectors/tasks.ipynb #7cecee4f
+# %% ../../nbs/library/vectors/tasks.ipynb #a941ab73
 def cross_validated(features: np.ndarray, labels: np.ndarray, strength: float = 1.0) -> np.ndarray:
     """Each item's label as predicted by a logistic regression on the other four folds."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import KFold, cross_val_predict
 
-    model = LogisticRegression(C=strength, max_iter=1000)
+    model = LogisticRegression(alpha=1 / strength, max_iter=1000)
     return cross_val_predict(model, features, labels, cv=KFold(5, shuffle=True, random_state=0))
 
 

@@ -4,9 +4,10 @@
 
 # %% auto #0
 __all__ = ['AnyGlosser', 'calibration', 'crf_both_ways', 'evaluate_glosser', 'gloss_scores', 'hold_out', 'learning_curve',
-           'plot_learning_curve', 'respelt_share', 'score_table', 'scores_by_gloss', 'word_outcomes']
+           'plot_learning_curve', 'plot_review_curve', 'respelt_share', 'review_curve', 'score_table',
+           'scores_by_gloss', 'word_outcomes']
 
-# %% ../../../nbs/library/morphology/evaluation/index.ipynb #d951b972
+# %% ../../../nbs/library/morphology/evaluation/index.ipynb #989c6a58
 from .baselines import AnyGlosser
 from kbnlp.morphology.evaluation.comparisons import (
     crf_both_ways,
@@ -17,9 +18,10 @@ from kbnlp.morphology.evaluation.comparisons import (
     respelt_share,
     score_table,
 )
+from .reviewing import plot_review_curve, review_curve
 from .scoring import calibration, gloss_scores, scores_by_gloss, word_outcomes
 
-# %% ../../../nbs/library/morphology/evaluation/index.ipynb #886f6bc8
+# %% ../../../nbs/library/morphology/evaluation/index.ipynb #a0c18b0d
 _all_ = [
     "AnyGlosser",
     "calibration",
@@ -29,7 +31,9 @@ _all_ = [
     "hold_out",
     "learning_curve",
     "plot_learning_curve",
+    "plot_review_curve",
     "respelt_share",
+    "review_curve",
     "score_table",
     "scores_by_gloss",
     "word_outcomes",

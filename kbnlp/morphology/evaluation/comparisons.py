@@ -27,14 +27,19 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-# %% ../../../nbs/library/morphology/evaluation/comparisons.ipynb #05b7ff28
-def hold_out(sentences: Sequence[Sentence], test_share: float, seed: int = 0) -> tuple[list[Sentence], list[Sentence]]:
-    """The sentences that have glossed words, drawn at random into training and test parts, each in its order."""
+# %% ../../../nbs/library/morphology/evaluation/comparisons.ipynb #afc903c9
+def hold_out(
+    sentences: Sequence[Sentence], test_share: float, seed: int = 0, last: bool = False
+) -> tuple[list[Sentence], list[Sentence]]:
+    """The glossed sentences, in a training and a test part. That is drawn at random, or the `last`."""
     check_range(0.01, 0.99, test_share=test_share)
     glossed = [each for each in sentences if any(map(is_complete, words_in([each])))]
     if len(glossed) < 2:
         raise ValueError(f"It takes two glossed sentences to hold one out, and this text has {len(glossed)}.")
     size = min(max(round(test_share * len(glossed)), 1), len(glossed) - 1)
+    if last:
+        start = min(max(int(len(sentences) * (1 - test_share) + 1e-9), 1), len(sentences) - 1)
+        return list(sentences[:start]), list(sentences[start:])
     held = set(random.Random(seed).sample(range(len(glossed)), size))
     train = [each for at, each in enumerate(glossed) if at not in held]
     return train, [glossed[at] for at in sorted(held)]
@@ -76,11 +81,11 @@ def respelt_share(sentences: Sequence[Sentence]) -> float:
         ).mean()
     )
 
-# %% ../../../nbs/library/morphology/evaluation/comparisons.ipynb #96b22644
+# %% ../../../nbs/library/morphology/evaluation/comparisons.ipynb #27a0f302
 def learning_curve(
     train: Sequence[Sentence], test: Sequence[Sentence], whole: Glosser, halvings: int = 4
 ) -> pd.DataFrame:
-    """Word accuracy by the number of training words. `whole` is the glosser that learned from them all."""
+    """Word accuracy by the number of training words. `whole` learned from them all, with no dictionary."""
     import pandas as pd
 
     rows = {}

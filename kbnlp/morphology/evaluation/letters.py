@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['MAX_LABELS', 'as_joined', 'letter_features', 'LetterCRF']
 
-# %% ../../../nbs/library/morphology/evaluation/letters.ipynb #b0a01157
+# %% ../../../nbs/library/morphology/evaluation/letters.ipynb #ec462194
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -19,8 +19,8 @@ from typing import TYPE_CHECKING, Any
 from ...checks import check_choice
 from ...display import new_axes, new_grid
 from .baselines import guess_each
-from ..glosser.alignment import align
 from ..glosser.examples import require_examples, stem_places
+from ..igt.alignment import align
 from ..igt.completeness import is_complete, lacks_gloss
 from ..igt.interlinear import Analysis, Morph, Sentence, Word, is_punctuation, word_key, words_in
 from ..igt.notation import is_affix, with_kinds

@@ -6,9 +6,9 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['affix_glosses', 'word_outcomes', 'gloss_scores', 'scores_by_gloss', 'calibration']
+__all__ = ['affix_glosses', 'can_be_scored', 'right_gloss', 'word_outcomes', 'gloss_scores', 'scores_by_gloss', 'calibration']
 
-# %% ../../../nbs/library/morphology/evaluation/scoring.ipynb #dfb6facc
+# %% ../../../nbs/library/morphology/evaluation/scoring.ipynb #5587c56b
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..glosser.alignment import align
 from ..glosser.examples import stem_places
+from ..igt.alignment import align
 from ..igt.interlinear import Sentence, Word, is_punctuation, word_key, words_in
 from ..igt.notation import gloss_line, is_affix, with_kinds
 from ..igt.views import SURE
@@ -51,11 +51,15 @@ def affix_glosses(sentences: Iterable[Sentence]) -> set[str]:
             votes[morph.gloss] += 1 if is_affix(morph) else -1
     return set(+votes) - {""}
 
-# %% ../../../nbs/library/morphology/evaluation/scoring.ipynb #6c1e6926
-def _can_be_scored(word: Word) -> bool:
+# %% ../../../nbs/library/morphology/evaluation/scoring.ipynb #fbd9ea8f
+def can_be_scored(word: Word) -> bool:
     if not word.morphs or word.has_guess:
         return False
     return bool(word.gloss) if word.mismatch else all(morph.gloss for morph in word.morphs)
+
+
+def right_gloss(word: Word) -> str:
+    return word.gloss if word.mismatch else gloss_line(word.morphs)
 
 
 def word_outcomes(gold: Sequence[Sentence], predicted: Sequence[Sentence], train: Sequence[Sentence]) -> pd.DataFrame:
@@ -63,10 +67,11 @@ def word_outcomes(gold: Sequence[Sentence], predicted: Sequence[Sentence], train
     import pandas as pd
 
     known, sentences = {word_key(word.text) for word in words_in(train)}, {each.text for each in train}
+    morphs = {(morph.form.lower(), morph.gloss) for word in words_in(train) for morph in word.morphs}
     affixes, rows = affix_glosses([*train, *gold]), []
     for number, (sentence, guessed) in enumerate(zip(gold, predicted, strict=True)):
         for word, guess in zip(sentence.words, guessed.words, strict=True):
-            if not _can_be_scored(word):
+            if not can_be_scored(word):
                 continue
             real = not is_punctuation(word.text)
             rows.append(
@@ -74,9 +79,11 @@ def word_outcomes(gold: Sequence[Sentence], predicted: Sequence[Sentence], train
                     "sentence": number,
                     "real": real,
                     "seen": word_key(word.text) in known,
+                    "known morphs": all((morph.form.lower(), morph.gloss) in morphs for morph in word.morphs),
+                    "right tag": word.pos == guess.pos if word.pos.strip("?") else None,
                     "new sentence": sentence.text not in sentences,
                     "confidence": guess.confidence,
-                    "right": gloss_line(guess.morphs) == (word.gloss if word.mismatch else gloss_line(word.morphs)),
+                    "right": gloss_line(guess.morphs) == right_gloss(word),
                     "morphs": len(word.morphs),
                     "right morphs": sum(
                         one.gloss == other.gloss for one, other in zip(word.morphs, guess.morphs, strict=False)
@@ -87,9 +94,9 @@ def word_outcomes(gold: Sequence[Sentence], predicted: Sequence[Sentence], train
             )
     if not rows:
         raise ValueError("The test text has no fully glossed word to score.")
-    return pd.DataFrame(rows).astype({"confidence": float})
+    return pd.DataFrame(rows).astype({"confidence": float, "right tag": float})
 
-# %% ../../../nbs/library/morphology/evaluation/scoring.ipynb #e9c68101
+# %% ../../../nbs/library/morphology/evaluation/scoring.ipynb #a1c88f32
 def _tally(outcomes: pd.DataFrame, kind: str) -> pd.DataFrame:
     """How often each thing of this kind was wanted, found, and both."""
     import pandas as pd
@@ -121,9 +128,11 @@ def gloss_scores(outcomes: pd.DataFrame) -> pd.Series:
     for kind in "boundary", "labelled", "affix":
         wanted, found, both = _tally(outcomes, kind).sum()
         scores[f"{kind} F1"] = 2 * both / (wanted + found) if wanted + found else np.nan
+    scores["tags"] = outcomes["right tag"][right & real].mean()
     groups = {
         "seen": real & outcomes["seen"],
         "unseen": real & ~outcomes["seen"],
+        "known morphs": real & ~outcomes["seen"] & outcomes["known morphs"],
         "new sentences": outcomes["new sentence"],
     }
     return 100 * pd.Series(scores | {name: right[group].mean() for name, group in groups.items()})

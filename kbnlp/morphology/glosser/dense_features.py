@@ -6,7 +6,7 @@
 __all__ = ['DENSE_FEATURES', 'ContextCounts', 'OptionFeatures', 'ContextShares', 'SentenceFeatures', 'Question', 'count_contexts',
            'Statistics', 'make_questions']
 
-# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #4c54ab12
+# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #d079ccab
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -27,9 +27,8 @@ from kbnlp.morphology.glosser.translations import (
     read_translation,
     roots_of,
 )
-from ..igt.interlinear import word_key
 
-# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #20d4225e
+# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #8fdfee5d
 class OptionFeatures(NamedTuple):
     """Whether a stem's gloss is blank, or only proposed."""
 
@@ -66,6 +65,8 @@ DENSE_FEATURES = Features(
     *SentenceFeatures._fields,
     *TranslationFeatures._fields,
     "gloss_claimed",  # Another word accounts for the stem's gloss.
+    "affix_support",  # how much likelier the translation makes the affixes' glosses
+    "stem_support",
 )
 
 # %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #64b99cf8
@@ -80,7 +81,7 @@ class Question:
     candidate_codes: list[tuple[int, ...]]  # and those that count by themselves
     context_codes: list[int]
 
-# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #4c45f8c8
+# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #55338b0c
 ContextCounts = Counter[tuple[object, ...]]
 
 
@@ -96,15 +97,14 @@ def count_contexts(lines: Sequence[Line]) -> ContextCounts:
     """How often each context occurs, by itself and with each line of glosses."""
     counts = ContextCounts()
     for line in lines:
-        keys = list(map(word_key, line.words))
         for place, parse in enumerate(line.parses):
             if parse:
-                for context in _contexts(keys, place):
+                for context in _contexts(line.keys, place):
                     counts[context] += 1
                     counts[context, glosses_of(parse)] += 1
     return counts
 
-# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #2427f92c
+# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #658be9e1
 @dataclass
 class Statistics:
     """All that some lines tell about another line's words."""
@@ -124,7 +124,7 @@ class Statistics:
         associates = [word[:4] for dice, word in self.translations.associates(gloss)[:2] if dice > 0.3]
         return (*roots_of(gloss), *associates)
 
-# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #20d49adb
+# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #64a8443d
 class _Option(NamedTuple):
     """A candidate, whether its stem's gloss is only proposed, and the dense features about that."""
 
@@ -154,7 +154,7 @@ def _options(
                 glossed = Candidate(parse, each.prior + min(weight, 3) - 1, each.stem, each.letters, each.features)
                 yield _Option(glossed, True, (*OptionFeatures(False, True, weight / 3), *of_source, *of_gloss))
 
-# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #d1bdaefb
+# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #55dc7399
 def _question(
     statistics: Statistics,
     options: list[_Option],
@@ -176,15 +176,18 @@ def _question(
         if (gloss := glosses[stem]) not in by_stem_gloss:
             claimed = any(taken[root] > 0 for root in roots_of(gloss))
             by_stem_gloss[gloss] = (*statistics.translations.features(gloss, translation), claimed)
+        supports = [statistics.translations.support(each, translation) for each in glosses]
+        of_stem = supports.pop(stem)
+        support = sum(supports), of_stem
         known_glosses = glosses[:stem] + glosses[stem + 1 :] if proposed else glosses
         question.parses.append(parse)
         question.priors.append(prior)
-        question.dense.append((*of_lexicon, *of_proposal, *ContextShares(*shares), *of_sentence, *by_stem_gloss[gloss]))
+        question.dense.append((*of_lexicon, *of_proposal, *shares, *of_sentence, *by_stem_gloss[gloss], *support))
         question.gloss_codes.append(gloss_codes(known_glosses) if codes else ())
         question.candidate_codes.append(candidate_codes(parse, stem, letters, keys[place]) if codes else ())
     return question
 
-# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #ea79fccd
+# %% ../../../nbs/library/morphology/glosser/dense_features.ipynb #9dc258b9
 def make_questions(
     statistics: Statistics, lines: Sequence[Line], words: Sequence[Sequence[Rest]], asked: Sequence[Sequence[bool]]
 ) -> Iterator[Question]:
@@ -193,7 +196,7 @@ def make_questions(
     candidates = [[lexicon.candidates(word) if word else [] for word in each] for each in words]
     new_stems = NewStems(translations, lexicon, lines, candidates)
     for line, by_word, wanted in zip(lines, candidates, asked, strict=True):
-        keys, translation = list(map(word_key, line.words)), read_translation(line.translation)
+        keys, translation = line.keys, read_translation(line.translation)
         glosses = [glosses_of(each[0].parse) if each else () for each in by_word]
         roots = [statistics.accounts_for(each) for each in by_word]
         taken = Counter(root for each in roots for root in each)

@@ -5,26 +5,31 @@
 # %% auto #0
 __all__ = ['KEPT', 'KEPT_NEW', 'MARGIN', 'FAMILIAR', 'LexiconFeatures', 'Found', 'Candidate', 'count_words', 'Lexicon']
 
-# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #e02a80a1
+# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #b2fd97fd
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
 from .affixes import Affixes, Rest, Tally
+from .compounds import Compounds
 from .examples import Line
-from .morphemes import PREFIX, SUFFIX, Morpheme, Parse, given_forms, pieces_of, stem_at
+from .headwords import Headwords
+from .morphemes import PREFIX, STEM, SUFFIX, Morpheme, Parse, given_forms, pieces_of, stem_at
+from .rules import FIRST_SIGN, Rules
+from .spelling import joined, lower
 from .stems import CHANGED, NEW, SEEN, StemOption, Stems
-from ..igt.interlinear import word_key
 
-KEPT, KEPT_NEW = 8, 3  # analyses with a known stem, and with a new one
+KEPT, KEPT_NEW = 12, 3  # analyses with a known stem, and with a new one
 MARGIN = 9.0  # how far behind the best an analysis may be, in log-probability
 FAMILIAR = 3  # A word that was seen this often is not searched.
+_UNSEEN = Counter[Parse]()
 
-# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #2c3fc969
+# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #ad043a89
 class LexiconFeatures(NamedTuple):
     """What the lexicon tells about one analysis of a word."""
 
@@ -52,8 +57,13 @@ class LexiconFeatures(NamedTuple):
     suffix_chain_count: float
     stem_similarity: float  # of its letters to its canonical form
     word_similarity: float
+    listed_stem: bool  # The dictionary has it.
+    listed_affixes: float
+    unseen_affixes: float
+    by_rule: bool
+    spans_hyphen: bool
 
-# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #bd2670ff
+# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #69bde56d
 class Found(NamedTuple):
     """An analysis, with its log-probability and the parts of that."""
 
@@ -63,6 +73,8 @@ class Found(NamedTuple):
     source: int
     stem_score: float
     links: float
+    by_rule: bool = False
+    spans_hyphen: bool = False
 
 
 class Candidate(NamedTuple):
@@ -79,89 +91,139 @@ class Candidate(NamedTuple):
         """The stem's gloss, which is blank for a new stem."""
         return self.parse[self.stem].gloss
 
-# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #32b18c0a
+# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #7769f3f9
 def count_words(lines: Sequence[Line]) -> Counter[tuple[str, Parse]]:
     """How often each word has each parse."""
     counts = Counter[tuple[str, Parse]]()
     for line in lines:
-        counts.update((word_key(word), parse) for word, parse in zip(line.words, line.parses, strict=True) if parse)
+        counts.update((key, parse) for key, parse in zip(line.keys, line.parses, strict=True) if parse)
     return counts
 
 
-def _pieces(word: Rest, parse: Parse) -> tuple[str, ...]:
-    return pieces_of(word, parse) if isinstance(word, str) else word
+def _whole(word: Rest) -> Rest:
+    return joined(word) if isinstance(word, str) else word
 
-# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #7ba89183
+
+def _pieces(word: Rest, parse: Parse) -> tuple[str, ...]:
+    return pieces_of(lower(word), parse) if isinstance(word, str) else word
+
+# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #37cef9fe
+def _is_cut_at_hyphens(word: str, parse: Parse) -> bool:
+    cuts = set(accumulate(map(len, pieces_of(joined(word), parse))))
+    return cuts.issuperset(accumulate(map(len, word.strip("-").split("-"))))
+
+# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #cc703a1f
 class Lexicon:
     """What some lines tell about words: from their letters, or with `segmented` from their morphs."""
 
-    def __init__(self, counts: Counter[tuple[str, Parse]], segmented: bool):
-        self.segmented = segmented
+    def __init__(self, counts: Counter[tuple[str, Parse]], segmented: bool, headwords: Headwords | None = None):
+        self.segmented, self.headwords = segmented, headwords or {}
         self.seen: dict[Rest, Counter[Parse]] = defaultdict(Counter)
         for (text, parse), count in counts.items():
-            self.seen[given_forms(parse) if segmented else text][parse] += count
+            self.seen[given_forms(parse) if segmented else joined(text)][parse] += count
         self.parses = Counter(parse for seen in self.seen.values() for parse in seen)
+        self.rules = Rules(
+            (lower(word), parse) for word, seen in self.seen.items() if isinstance(word, str) for parse in seen
+        )
         spellings = defaultdict[Morpheme, Tally](Counter)
         before, after = [], []
         for word, seen in self.seen.items():
             for parse, count in seen.items():
-                pieces, stem, weight = _pieces(word, parse), stem_at(parse), 1 + math.log(count)
+                general, parse = self.rules.general(lower(word), parse) if isinstance(word, str) else (word, parse)
+                pieces, stem, weight = _pieces(general, parse), stem_at(parse), 1 + math.log(count)
                 spellings[parse[stem]][pieces[stem]] += weight
                 before.append((parse[stem], parse[:stem][::-1], pieces[:stem][::-1], weight))
                 after.append((parse[stem], parse[stem + 1 :], pieces[stem + 1 :], weight))
-        self.stems, self.prefixes, self.suffixes = Stems(spellings), Affixes(PREFIX, before), Affixes(SUFFIX, after)
+        self.prefixes, self.suffixes = Affixes(PREFIX, before), Affixes(SUFFIX, after)
+        self.stems = Stems(spellings, {stem: each for stem, each in self.headwords.items() if stem.side == STEM})
+        for affixes in self.prefixes, self.suffixes:
+            for affix, weight in affixes.weights.items():
+                affixes.allomorphs.add(joined(affix.form.lower()), affix, -math.log(2 * weight + 2))
+                if len(affix.form) > 1 and (alone := Morpheme.stem(affix.form, affix.gloss)) not in spellings:
+                    self.stems.add(joined(affix.form.lower()), alone, 0.1)
+        for affix, variants in self.headwords.items():
+            for form in (affix.form, *variants) if affix.side != STEM else ():
+                (self.prefixes if affix.side == PREFIX else self.suffixes).allomorphs.add(
+                    joined(form.lower()), affix, -2.0
+                )
+        self.compounds = Compounds(self.stems, self.prefixes, self.suffixes)
+        boundaries = [_is_cut_at_hyphens(lower(text), parse) for text, parse in counts if joined(text) != text]
+        self.hyphen_cost = math.log((boundaries.count(False) + 0.02) / (len(boundaries) + 2))
         self._candidates: dict[Rest, list[Candidate]] = {}
 
     def candidates(self, word: Rest) -> list[Candidate]:
         """The analyses of a word in lower case, or of its forms, likeliest first."""
         if word not in self._candidates:
             kept, total = _shortlist(self, word)
-            described = [_describe(self, each, word, total) for each in kept]
+            described = [_describe(self, each, _whole(word), total) for each in kept]
             self._candidates[word] = sorted(described, key=lambda each: -each.prior)
         return self._candidates[word]
 
-# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #250cc6fd
-def _promising_stems(lexicon: Lexicon, word: Rest) -> list[tuple[float, int, int, StemOption]]:
+# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #11a35e94
+def _promising_stems(lexicon: Lexicon, word: Rest, cuts: Sequence[int]) -> list[tuple[float, int, int, StemOption]]:
     """The best known stems and the best new ones, each after the bound on its score, its start and its end."""
     heads = {start: lexicon.prefixes.chains(word[:start]) for start in range(len(word))}
     tails = {end: lexicon.suffixes.chains(word[end:]) for end in range(1, len(word) + 1)}
     starts = {start: max(chains)[0] for start, chains in heads.items() if chains}
     ends = {end: max(chains)[0] for end, chains in tails.items() if chains}
-    known, new = [], []
+    known, new = (list[tuple[float, int, int, StemOption]]() for _ in range(2))
     for start, end in product(starts, ends):
         if end <= start or (lexicon.segmented and end > start + 1):  # A given stem is one morph.
             continue
-        for stem in lexicon.stems.options("".join(word[start:end])):
-            bounded = starts[start] + ends[end] + stem.score, start, end, stem
-            if stem.source == NEW:
-                new.append(bounded)
-            else:
-                known.append(bounded)
-    return sorted(known, reverse=True)[:8] + sorted(new, reverse=True)[:4]
+        if max(letters := "".join(word[start:end]), default="") >= FIRST_SIGN and lexicon.rules.has_sign(letters):
+            continue
+        cost = lexicon.hyphen_cost * sum(start < cut < end for cut in cuts) if cuts else 0
+        for stem in lexicon.stems.options(letters):
+            stem = stem._replace(score=stem.score + cost) if cost else stem
+            (new if stem.source == NEW else known).append((starts[start] + ends[end] + stem.score, start, end, stem))
+    return sorted(known, reverse=True)[:10] + sorted(new, reverse=True)[:4]
 
 
-def _search(lexicon: Lexicon, word: Rest) -> Iterator[Found]:
+def _search(lexicon: Lexicon, word: Rest, cuts: Sequence[int] = ()) -> Iterator[Found]:
+    """`cuts` are the places where the word had hyphens."""
     best = -math.inf
-    for bound, start, end, stem in _promising_stems(lexicon, word):
+    for bound, start, end, stem in _promising_stems(lexicon, word, cuts):
         if bound < best - MARGIN:
             continue
         letters, tails = "".join(word[start:end]), lexicon.suffixes.around(stem.morpheme, word[end:])
+        tails = tails[: KEPT_NEW if stem.source == NEW else None]
+        morpheme, inside = stem.morpheme, [cut - start for cut in cuts if start < cut < end]
+        if inside and stem.source == NEW:
+            morpheme = Morpheme.stem(
+                "-".join(letters[one:other] for one, other in pairwise([0, *inside, len(letters)])), ""
+            )
         for head_score, head_link, head in lexicon.prefixes.around(stem.morpheme, word[:start]):
             for tail_score, tail_link, tail in tails:
                 score = head_score + stem.score + tail_score
                 best = max(best, score)
                 if score < best - MARGIN:
                     break
-                parse = (*head[::-1], stem.morpheme, *tail)
-                yield Found(score, parse, letters, stem.source, stem.score, head_link + tail_link)
+                parse = (*head[::-1], morpheme, *tail)
+                yield Found(score, parse, letters, stem.source, stem.score, head_link + tail_link, False, bool(inside))
 
-# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #6954cc8c
+
+def _search_with_rules(lexicon: Lexicon, word: Rest) -> Iterator[Found]:
+    if not isinstance(word, str):
+        yield from _search(lexicon, word)
+        return
+    letters = lower(joined(word))
+    yield from _search(lexicon, letters, list(accumulate(map(len, re.split("(?<=.)-(?=.)", word))))[:-1])
+    yield from (
+        Found(score, parse, stem, SEEN, -7.0, -4.0, by_rule=True)
+        for score, parse, stem in lexicon.compounds.search(letters)
+    )
+    for rewritten in dict.fromkeys(lexicon.rules.rewritings(letters)):
+        for found in _search(lexicon, rewritten):
+            if parse := lexicon.rules.particular(found.parse, found.letters):
+                yield found._replace(parse=parse, by_rule=True)
+
+# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #29da4860
 def _shortlist(lexicon: Lexicon, word: Rest) -> tuple[list[Found], float]:
     """The analyses worth keeping, and the log-probability of them all together."""
-    seen = lexicon.seen.get(word, Counter())
+    seen = lexicon.seen.get(whole := _whole(word), _UNSEEN)
     found: dict[Parse, Found] = {}
     if seen.total() < FAMILIAR:
-        for each in sorted(_search(lexicon, word), reverse=True):
+        for each in sorted(_search_with_rules(lexicon, word), reverse=True):
             found.setdefault(each.parse, each)
     best = next(iter(found.values())).score if found else 0.0
     floor = best - MARGIN + math.log(1 + seen.total())
@@ -170,16 +232,16 @@ def _shortlist(lexicon: Lexicon, word: Rest) -> tuple[list[Found], float]:
     kept = [each for each in near if each.source != NEW][:room]
     kept += [each for each in near if each.source == NEW][:room_for_new]
     for parse, _ in seen.most_common(12):
-        letters = _pieces(word, parse)[stem_at(parse)]
+        letters = _pieces(whole, parse)[stem_at(parse)]
         kept.append(found.get(parse) or Found(best - 5, parse, letters, SEEN, stem_score=-7.0, links=-4.0))
     return kept, best + math.log(sum(math.exp(each.score - best) for each in kept))
 
-# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #75c6ad39
+# %% ../../../nbs/library/morphology/glosser/lexicon.ipynb #580ff434
 def _describe(lexicon: Lexicon, found: Found, word: Rest, total: float) -> Candidate:
     """`total` is the log-probability of all the word's candidates together."""
     parse, letters = found.parse, "".join(word)
     stem, forms = stem_at(parse), given_forms(parse)
-    seen = lexicon.seen.get(word, Counter())
+    seen = lexicon.seen.get(word, _UNSEEN)
     count, times = seen[parse], seen.total()
     share = found.score - total
     prior = math.log((count + 0.5 * math.exp(share)) / (times + 0.5))
@@ -216,5 +278,10 @@ def _describe(lexicon: Lexicon, found: Found, word: Rest, total: float) -> Candi
         suffix_chain_count=math.log1p(same_suffixes) / 4,
         stem_similarity=fuzz.ratio(found.letters, forms[stem]) / 100,
         word_similarity=fuzz.ratio(letters, "".join(forms)) / 100,
+        listed_stem=parse[stem] in lexicon.headwords,
+        listed_affixes=sum(each in lexicon.headwords for each in parse if each.side != STEM) / 2,
+        unseen_affixes=affix_weights.count(0),
+        by_rule=found.by_rule,
+        spans_hyphen=found.spans_hyphen,
     )
     return Candidate(parse, prior, stem, found.letters, features)

@@ -6,12 +6,12 @@
 __all__ = ['PREFIX', 'STEM', 'SUFFIX', 'Parse', 'Morpheme', 'glosses_of', 'stem_at', 'given_forms', 'pieces_of', 'as_parse',
            'as_morphs']
 
-# %% ../../../nbs/library/morphology/glosser/morphemes.ipynb #37001db5
+# %% ../../../nbs/library/morphology/glosser/morphemes.ipynb #257611dd
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from .alignment import align
+from ..igt.alignment import align
 from ..igt.interlinear import Analysis, Morph
 
 PREFIX, STEM, SUFFIX = "<", "|", ">"
@@ -26,7 +26,7 @@ class Morpheme(NamedTuple):
     gloss: str
 
     @classmethod
-    def stem(cls, form: str, gloss: str) -> "Morpheme":
+    def stem(cls, form: str, gloss: str) -> Morpheme:
         return cls(STEM, "", form, gloss)
 
     def serialize(self) -> str:
@@ -34,7 +34,7 @@ class Morpheme(NamedTuple):
         return f"{self.side}{self.mark}\t{self.form}\t{self.gloss}"
 
     @classmethod
-    def deserialize(cls, text: str) -> "Morpheme":
+    def deserialize(cls, text: str) -> Morpheme:
         head, form, gloss = text.split("\t", 2)
         return cls(head[:1], head[1:], form, gloss)
 

@@ -6,7 +6,7 @@
 __all__ = ['WORDS_TRIED', 'GLOSSES_KEPT', 'NO_SOURCE', 'NO_GLOSS', 'NewStems', 'SourceFeatures', 'GlossFeatures', 'Proposal',
            'propose']
 
-# %% ../../../nbs/library/morphology/glosser/new_stems.ipynb #2e9f7382
+# %% ../../../nbs/library/morphology/glosser/new_stems.ipynb #b047f5de
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,6 +17,7 @@ from rapidfuzz import fuzz
 from .examples import Line
 from .lexicon import Candidate, Lexicon
 from .morphemes import Morpheme
+from .spelling import lower
 from kbnlp.morphology.glosser.translations import (
     Translation,
     TranslationModel,
@@ -25,11 +26,11 @@ from kbnlp.morphology.glosser.translations import (
     sound_similarity,
     zipf_frequency,
 )
-from ..igt.interlinear import bare, word_key
+from ..igt.interlinear import bare
 
 WORDS_TRIED, GLOSSES_KEPT = 5, 6
 
-# %% ../../../nbs/library/morphology/glosser/new_stems.ipynb #667abc9c
+# %% ../../../nbs/library/morphology/glosser/new_stems.ipynb #c960f4ef
 class NewStems:
     """What some lines, with the candidates for each of their words, tell about their new stems."""
 
@@ -50,6 +51,10 @@ class NewStems:
             for letters in {each.letters for word in by_word for each in word if not each.stem_gloss}:
                 self.uses[letters] += 1
                 self.together[letters].update(translated)
+        rare = [
+            stem.form.lower() == stem.gloss.lower() for stem, weight in lexicon.stems.weights.items() if weight <= 1
+        ]
+        self.borrows = 10 * sum(rare) > len(rare)  # whether a rare stem is often its own gloss
         self._forms = defaultdict(list)
         for stem in lexicon.stems.weights:
             self._forms[stem.gloss].append(stem.form.lower())
@@ -126,12 +131,13 @@ def _weigh_words(
         weighed.append((weight, word, features))
     return sorted(weighed, reverse=True)
 
-# %% ../../../nbs/library/morphology/glosser/new_stems.ipynb #72d1d4a1
+# %% ../../../nbs/library/morphology/glosser/new_stems.ipynb #932e8a20
 def _as_written(letters: str, text: str) -> str:
     """These letters with the capitals that they have in the word `text`."""
-    start = max(word_key(text).find(letters), 0)
-    written = bare(text)[start : start + len(letters)]
-    return written if written.lower() == letters else letters
+    whole = text.replace("-", "")
+    start = max(lower(whole).find(letters), 0)
+    written = whole[start : start + len(letters)]
+    return written if lower(written) == letters else letters
 
 
 def propose(
@@ -143,7 +149,9 @@ def propose(
     """
     capital, written = bare(text)[:1].isupper(), _as_written(letters, text)
     own_weight = -1.0 if capital and place > 0.1 else -3.0
-    proposed = {written: Proposal(own_weight, NO_SOURCE, GlossFeatures(own_gloss=True, capitalized=capital))}
+    proposed = {}
+    if stems.borrows or (capital and place > 0.1) or letters in translation.words or letters.isdigit():
+        proposed[written] = Proposal(own_weight, NO_SOURCE, GlossFeatures(own_gloss=True, capitalized=capital))
     for weight, word, of_source in _weigh_words(stems, letters, capital, place, translation, taken)[:WORDS_TRIED]:
         for gloss, share in stems.translations.glosses_for(word, *translation.words[word]):
             if gloss not in proposed:

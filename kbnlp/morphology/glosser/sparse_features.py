@@ -31,13 +31,14 @@ def gloss_codes(glosses: tuple[str, ...]) -> tuple[int, ...]:
         codes.update(_code(f".{part}") for part in re.split("[.:]", gloss) if part.isupper() and part != gloss)
     return tuple(codes)
 
-# %% ../../../nbs/library/morphology/glosser/sparse_features.ipynb #ac78c79c
+# %% ../../../nbs/library/morphology/glosser/sparse_features.ipynb #55802079
 @lru_cache(100_000)
 def candidate_codes(parse: Parse, stem: int, letters: str, word: str) -> tuple[int, ...]:
     """The glosses that stand together, and the letters around the stem's edges."""
     glosses = glosses_of(parse)
     shape = [STEM if morpheme.side == STEM else morpheme.serialize() for morpheme in parse]
     names = [f"{one} {other}" for one, other in pairwise(["^", *shape, "$"])]
+    names += [f"{one} .. {other}" for one, other in zip(["^", *shape[:-1]], [*shape[1:], "$"], strict=True)]
     names += [f"{glosses[stem]} with {gloss}" for gloss in glosses]
     names += [f"{prefix} and {suffix}" for prefix in glosses[:stem] for suffix in glosses[stem + 1 :]]
 

@@ -5,16 +5,18 @@
 # %% auto #0
 __all__ = ['SEEN', 'CHANGED', 'NEW', 'StemOption', 'Stems']
 
-# %% ../../../nbs/library/morphology/glosser/stems.ipynb #4742cdad
+# %% ../../../nbs/library/morphology/glosser/stems.ipynb #f5fa761a
 import math
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise, permutations
+from operator import itemgetter
 from typing import NamedTuple
 
 from .morphemes import Morpheme
+from .spelling import joined
 
 SEEN, CHANGED, NEW = range(3)
 
@@ -77,41 +79,53 @@ class _LetterBigrams:
     def score(self, letters: str) -> float:
         return sum(map(self._step, pairwise(f" {letters} ")))
 
-# %% ../../../nbs/library/morphology/glosser/stems.ipynb #a6cac8a9
+# %% ../../../nbs/library/morphology/glosser/stems.ipynb #42cdcd2a
 class Stems:
-    """The stems of a lexicon, from the weight with which each was seen in each spelling."""
+    """The stems of a lexicon, from the weight of each in each spelling, and those `listed` with their variants."""
 
-    def __init__(self, spellings: Mapping[Morpheme, Mapping[str, float]]):
+    def __init__(self, spellings: Mapping[Morpheme, Mapping[str, float]], listed: Mapping[Morpheme, Sequence[str]]):
         self.weights = {stem: sum(seen.values()) for stem, seen in spellings.items()}
-        total = sum(self.weights.values()) + 1
+        total = self.total = sum(self.weights.values()) + 1
+        once = [stem in listed for stem, weight in self.weights.items() if weight <= 1]
+        unseen = [stem for stem in listed if stem not in spellings]
+        self.listed_weight = min((sum(once) + 1) / (len(unseen) + 1), 0.7)
         self.seen: dict[str, list[StemOption]] = defaultdict(list)
         self.by_core: dict[str, list[tuple[Morpheme, str, float]]] = defaultdict(list)
         changes, parts = list[tuple[str, str]](), list[str]()
-        for stem, seen in spellings.items():
-            shapes = {stem.form.lower(): 0.5} | dict(seen)
+        for stem in *spellings, *unseen:
+            forms = (joined(form.lower()) for form in (stem.form, *listed.get(stem, ())))
+            shapes = dict.fromkeys(forms, 0.5 if stem in spellings else self.listed_weight) | dict(
+                spellings.get(stem, {})
+            )
             for spelling, weight in shapes.items():
                 self.seen[spelling].append(StemOption(math.log(weight / total), stem, SEEN))
                 score = math.log(weight**0.5 / total)
                 for core, part in _cores(spelling):
                     self.by_core[core].append((stem, part, score))
                     parts.append(part)
-            changes += _changes(list(shapes))
+            changes += _changes(list(shapes)) if len(shapes) > 1 else ()
+        for sharing in self.by_core.values():
+            if len(sharing) > 20:
+                sharing.sort(key=itemgetter(2), reverse=True)
         self.changes, self.parts = Counter(changes), Counter(parts)
         self.letter_bigrams = _LetterBigrams(self.seen)
-        seen_once = sum(weight <= 1 for weight in self.weights.values())
-        self.novelty = math.log((seen_once + 1) / (total + 1))
+        self.novelty = math.log((once.count(False) + 1) / (total + 1))
         self.common = math.log(8 / total)  # A stem that was seen this often leaves no room for look-alikes.
         self._options: dict[str, list[StemOption]] = {}
+
+    def add(self, spelling: str, stem: Morpheme, weight: float) -> None:
+        """One more stem, which is found only as it is spelt."""
+        self.seen[spelling].append(StemOption(math.log(weight / self.total), stem, SEEN))
 
     def _add_changed(self, letters: str, found: dict[Morpheme, StemOption]) -> None:
         """Add the known stems of which these letters may be a new shape."""
         for core, part in _cores(letters):
-            for stem, other, score in self.by_core.get(core, ())[:30]:
+            for stem, other, score in self.by_core.get(core, ())[:20]:
                 if part == "~":
                     score += math.log(0.05)
                 else:
-                    unseen = 0.002 * len(core) ** 2 / 9 ** (len(part) - 1)
-                    score += math.log((self.changes[other, part] + unseen) / (self.parts[other] + 2))
+                    unseen = 0.002 * len(core) ** 2 / 16 ** (len(part) - 1)
+                    score += math.log((self.changes.get((other, part), 0) + unseen) / (self.parts[other] + 2))
                 if stem not in found or (found[stem].source == CHANGED and found[stem].score < score):
                     found[stem] = StemOption(score, stem, CHANGED)
 

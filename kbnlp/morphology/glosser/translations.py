@@ -6,11 +6,12 @@
 __all__ = ['Translation', 'read_translation', 'is_name', 'roots_of', 'literal_match', 'zipf_frequency', 'sound_similarity',
            'TranslationFeatures', 'TranslationModel']
 
-# %% ../../../nbs/library/morphology/glosser/translations.ipynb #c6a01799
+# %% ../../../nbs/library/morphology/glosser/translations.ipynb #49fdd34b
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import regex
@@ -81,7 +82,7 @@ def sound_similarity(letters: str, word: str) -> float:
     """How alike two words are in the Latin alphabet, from 0 to 1. Names and loans are."""
     return fuzz.ratio(anyascii(letters).lower(), anyascii(word).lower()) / 100
 
-# %% ../../../nbs/library/morphology/glosser/translations.ipynb #e480ff76
+# %% ../../../nbs/library/morphology/glosser/translations.ipynb #76952a0f
 class _Counts:
     """How the stems' glosses and the translations' words go together in some lines."""
 
@@ -92,6 +93,7 @@ class _Counts:
         self.together = defaultdict[str, Counter[str]](Counter)  # by gloss, then word
         self.as_gloss = defaultdict[str, Counter[str]](Counter)  # by word, then gloss
         self.endings = Counter[tuple[str, str]]()  # what a word adds to its gloss, and the letter that it drops
+        self.lines_with = defaultdict[str, list[Translation]](list)  # by the gloss of any morph
         for line in lines:
             translation = read_translation(line.translation)
             if translation.words:
@@ -100,6 +102,8 @@ class _Counts:
     def _add(self, line: Line, translation: Translation) -> None:
         self.sentences.update(translation.words.keys())
         by_root = {word[:size]: word for size in (3, 4) for word in translation.words}
+        for gloss in {each.gloss for parse in line.parses for each in parse}:
+            self.lines_with[gloss].append(translation)
         for gloss in dict.fromkeys(parse[stem_at(parse)].gloss for parse in line.parses if parse):
             self.uses[gloss] += 1
             self.together[gloss].update(translation.words.keys())
@@ -121,7 +125,7 @@ class TranslationFeatures(NamedTuple):
     present_associate: float  # the Dice coefficient of its closest associate in this translation
     closest_associate: float  # and of its closest in any
 
-# %% ../../../nbs/library/morphology/glosser/translations.ipynb #6a63a8d5
+# %% ../../../nbs/library/morphology/glosser/translations.ipynb #e8ad7345
 class TranslationModel(_Counts):
     """What some lines tell about glosses and translations."""
 
@@ -132,6 +136,8 @@ class TranslationModel(_Counts):
         whole = [word in glosses for word, glosses in self.as_gloss.items() if self._uninflected(word)]
         self.inflects = (sum(whole) + 0.5) / (len(whole) + 10)  # how often this person's glosses keep an ending
         self._associates: dict[str, list[tuple[float, str]]] = {}
+        self._lifts: dict[str, dict[str, float]] = {}
+        self._latest: tuple[Translation | None, dict[str, float]] = None, {}
 
     def associates(self, gloss: str) -> list[tuple[float, str]]:
         if gloss not in self._associates:
@@ -149,6 +155,28 @@ class TranslationModel(_Counts):
         usual = (self.matches[gloss] + 0.3) / (self.uses[gloss] + 0.5)
         literal, exact = literal_match(gloss, translation), gloss.lower() in translation.words
         return TranslationFeatures(literal, exact, usual, present, closest)
+
+    def support(self, gloss: str, translation: Translation) -> float:
+        """The greatest log-lift that a word of this translation gives a gloss, less half of what any word could."""
+        if gloss not in self._lifts:
+            lines = self.lines_with.get(gloss, [])[-200:]
+            together = Counter(chain.from_iterable(each.words for each in lines))
+            lifts = {
+                word: math.log((count + 0.5) / (len(lines) * self.sentences[word] / self.size + 1.5))
+                for word, count in together.items()
+            }
+            self._lifts[gloss] = {word: lift for word, lift in lifts.items() if lift > 0.1} | dict.fromkeys(
+                _WORD.findall(gloss) if gloss.islower() else (), 2.0
+            )
+        if self._latest[0] is not translation:
+            self._latest = translation, {}
+        if gloss not in (known := self._latest[1]):
+            lifts = self._lifts[gloss]
+            known[gloss] = (
+                max((lifts[word] for word in translation.words if word in lifts), default=0)
+                - max(lifts.values(), default=0) / 2
+            ) / 2
+        return known[gloss] * bool(translation.words)
 
     def locate(self, gloss: str, translation: Translation, place: float) -> int | None:
         """Which token of the translation renders this gloss: of several, the nearest to `place`."""

@@ -23,7 +23,7 @@ from .notation import gloss_line, morph_line
 if TYPE_CHECKING:
     import pandas as pd
 
-# %% ../../../nbs/library/morphology/igt/checks.ipynb #1253cba7
+# %% ../../../nbs/library/morphology/igt/checks.ipynb #c4d1add6
 def _gaps(word: Word, tagged: bool) -> Iterator[tuple[str, str]]:
     """Each problem that the word shows by itself, and its detail."""
     if word.mismatch or any(morph.mark == " " for morph in word.morphs):
@@ -34,8 +34,10 @@ def _gaps(word: Word, tagged: bool) -> Iterator[tuple[str, str]]:
         if word.has_guess:
             yield "unapproved guess", gloss_line(word.morphs)
         for place, morph in enumerate(word.morphs, 1):
-            if lacks_gloss(morph):
-                yield "missing gloss", f"{morph.form} has none" if morph.form else f"morph {place} is empty"
+            if not morph.form:
+                yield "missing gloss" if lacks_gloss(morph) else "missing morph", f"morph {place} is empty"
+            elif lacks_gloss(morph):
+                yield "missing gloss", f"{morph.form} has none"
         if tagged and not word.pos and not word.has_guess:
             yield "missing tag", "the word has no part of speech"
 

@@ -10,7 +10,7 @@ from .interlinear import Morph, Word
 
 LONGEST_WORD = 80  # Anything longer is a web address or a line without spaces, and is not analysed.
 
-# %% ../../../nbs/library/morphology/igt/completeness.ipynb #7d26ae23
+# %% ../../../nbs/library/morphology/igt/completeness.ipynb #07e1888c
 def lacks_gloss(morph: Morph) -> bool:
     """Whether a gloss is empty, or only question marks."""
     return not morph.gloss.strip("?")
@@ -19,7 +19,8 @@ def lacks_gloss(morph: Morph) -> bool:
 def is_complete(word: Word) -> bool:
     """Whether a person gave this word its morphs, and each of them a gloss."""
     sound = not word.mismatch and not word.has_guess and len(word.text) <= LONGEST_WORD
-    return bool(word.morphs) and sound and not any(lacks_gloss(morph) or morph.mark == " " for morph in word.morphs)
+    gaps = (lacks_gloss(morph) or not morph.form or morph.mark == " " for morph in word.morphs)
+    return bool(word.morphs) and sound and not any(gaps)
 
 # %% ../../../nbs/library/morphology/igt/completeness.ipynb #808fbc96
 def needs_glossing(word: Word) -> bool:

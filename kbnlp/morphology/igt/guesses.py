@@ -5,20 +5,19 @@
 # %% auto #0
 __all__ = ['with_guess']
 
-# %% ../../../nbs/library/morphology/igt/guesses.ipynb #9888a6b2
+# %% ../../../nbs/library/morphology/igt/guesses.ipynb #cf586295
 from dataclasses import replace
 
-from .interlinear import Analysis, Morph, Word
+from .interlinear import CATEGORIES, Analysis, Morph, Word
 
-# %% ../../../nbs/library/morphology/igt/guesses.ipynb #ea5c6915
+# %% ../../../nbs/library/morphology/igt/guesses.ipynb #e6b7117f
 def _with_gloss(morph: Morph, guess: Morph) -> Morph:
-    """A person's morph with a guessed gloss if it lacks one, and the guess's details if their forms agree."""
+    """A person's morph with a guessed gloss and category if it lacks them, and the other details if the forms agree."""
     if morph.gloss or not morph.form:
         return morph
-    details = morph.details
-    if morph.form.lower() == guess.form.lower():
-        have = {(each.name, each.language) for each in details}
-        details += tuple(each for each in guess.details if (each.name, each.language) not in have)
+    same, have = morph.form.lower() == guess.form.lower(), {(each.name, each.language) for each in morph.details}
+    offered = (each for each in guess.details if same or each.name in CATEGORIES)
+    details = morph.details + tuple(each for each in offered if (each.name, each.language) not in have)
     return replace(morph, gloss=guess.gloss, kind=morph.kind or guess.kind, guessed=True, details=details)
 
 
@@ -28,4 +27,4 @@ def with_guess(word: Word, guess: Analysis) -> Word:
         morphs = tuple(morph if morph.guessed else replace(morph, guessed=True) for morph in guess)
         return replace(word, morphs=morphs, guessed=bool(guess))
     padded = (*guess, *[Morph("")] * len(word.morphs))
-    return replace(word, morphs=tuple(map(_with_gloss, word.morphs, padded)))
+    return replace(word, morphs=tuple(map(_with_gloss, word.morphs, padded, strict=False)))

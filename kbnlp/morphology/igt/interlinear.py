@@ -6,18 +6,18 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['Analysis', 'PUNCTUATION', 'Tiers', 'Detail', 'Morph', 'bare', 'word_key', 'is_punctuation', 'Word', 'Origin',
-           'Sentence', 'words_in', 'unglossed']
+__all__ = ['Analysis', 'CATEGORIES', 'PUNCTUATION', 'Tiers', 'Detail', 'Morph', 'Entry', 'bare', 'word_key', 'is_punctuation',
+           'Word', 'Origin', 'Sentence', 'words_in', 'unglossed']
 
-# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #90d40642
-from collections.abc import Iterable, Mapping
+# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #9542a3ab
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
-# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #426ff48d
+# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #b5b510ba
 class Detail(NamedTuple):
     """One more thing that a file says about a morph: FLEx's item type, or a tier's or marker's name, and its text."""
 
@@ -37,8 +37,21 @@ class Morph:
     guessed: bool = False
     details: tuple[Detail, ...] = ()
 
+    @property
+    def category(self) -> str:
+        """Its part of speech or kind of affix, as Toolbox's `\\ps` line or FLEx's `msa` item has it."""
+        return next((each.text for each in self.details if each.name in CATEGORIES), "")
+
 
 Analysis = tuple[Morph, ...]
+CATEGORIES = ("pos", "msa")
+
+
+class Entry(NamedTuple):
+    """One sense of a dictionary's headword, and the other ways in which that is spelt."""
+
+    morph: Morph
+    variants: tuple[str, ...] = ()
 
 # %% ../../../nbs/library/morphology/igt/interlinear.ipynb #c24dfbbc
 PUNCTUATION = '.,;:!?…"“”„«»‹›()[]{}—–¿¡。，、！？؟،؛।'
@@ -63,7 +76,7 @@ def is_punctuation(text: str) -> bool:
     """Whether `text` has no letter or digit."""
     return not text[:1].isalnum() and not _LETTER.search(text)
 
-# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #fa062bd1
+# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #287de76f
 @dataclass(frozen=True, slots=True)
 class Word:
     """A word as written, and its analysis. `gloss` is that of the whole word. `guessed` is about the segmentation."""
@@ -77,6 +90,20 @@ class Word:
     alternatives: tuple[Analysis, ...] = ()
     mismatch: str = ""
     id: str = ""
+    pos_guessed: bool = False
+
+    @property
+    def core(self) -> str:
+        """The word without its punctuation. A sign that its morphs have too is a letter, as in `ba:`."""
+        before, word, after = self.text.partition(bare(self.text))
+        if self.morphs:
+            first, last = self.morphs[0].form, self.morphs[-1].form
+            opening, closing = (
+                first[: len(first) - len(first.lstrip(PUNCTUATION))],
+                last[len(last.rstrip(PUNCTUATION)) :],
+            )
+            return opening * before.endswith(opening) + word + closing * after.startswith(closing)
+        return word
 
     @property
     def has_guess(self) -> bool:
@@ -86,12 +113,18 @@ class Word:
         """The word as people left it, without any guess."""
         if not self.has_guess:
             return self
-        kept = (replace(morph, gloss="", guessed=False) if morph.guessed else morph for morph in self.morphs)
-        return replace(
-            self, morphs=() if self.guessed else tuple(kept), guessed=False, confidence=None, alternatives=()
+
+        def unguessed(morph: Morph) -> Morph:
+            details = (each for each in morph.details if each.name not in CATEGORIES or not self.pos_guessed)
+            details = (each for each in details if each.name != "gls" or each.text.strip("-=~") != morph.gloss)
+            return replace(morph, gloss="", guessed=False, details=tuple(details))
+
+        morphs = () if self.guessed else tuple(unguessed(each) if each.guessed else each for each in self.morphs)
+        return Word(
+            self.text, morphs, self.gloss, "" if self.pos_guessed else self.pos, mismatch=self.mismatch, id=self.id
         )
 
-# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #ea41038b
+# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #45341790
 Tiers = Mapping[str, str]
 
 
@@ -104,6 +137,10 @@ class Origin:
     content: bytes = field(repr=False)
     tiers: Tiers
     size: int
+    member: str = ""  # its name within the folder that was read
+    encoding: str = "utf-8"
+    newline: str = "\n"
+    advice: Callable[[], str] = field(default=str, repr=False)  # says what its lines hold, and how to read them
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +157,7 @@ class Sentence:
     notes: tuple[str, ...] = ()
     origin: Origin | None = field(default=None, repr=False, compare=False)
     lexicon: Analysis = field(default=(), repr=False, compare=False)  # the morphs that its glosser knew
+    media: str = ""  # the address of the recording
 
     @property
     def text(self) -> str:

@@ -4,14 +4,15 @@
 
 # %% auto #0
 __all__ = ['MISSING', 'unescaped', 'parse_analysis', 'parse_word', 'morph_line', 'gloss_line', 'join_cells', 'as_cell',
-           'stem_place', 'with_kinds', 'is_affix', 'guess_note', 'with_guess_note']
+           'as_cells', 'detail_named', 'other_lines', 'stem_place', 'with_kinds', 'is_affix', 'guess_note',
+           'with_guess_note']
 
-# %% ../../../nbs/library/morphology/igt/notation.ipynb #9f690f62
+# %% ../../../nbs/library/morphology/igt/notation.ipynb #63919b59
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from .interlinear import Analysis, Morph, Word, bare
+from .interlinear import Analysis, Detail, Morph, Word, bare
 
 MISSING = "***"  # Toolbox's sign for what is not filled in
 
@@ -98,7 +99,7 @@ def gloss_line(morphs: Analysis, space: str = " ") -> str:
         return ""
     return _joined(morphs, [_escaped(morph.gloss, space) for morph in morphs], None)
 
-# %% ../../../nbs/library/morphology/igt/notation.ipynb #db07a382
+# %% ../../../nbs/library/morphology/igt/notation.ipynb #426815c7
 _KINDS = {("", "-"): "prefix", ("-", ""): "suffix", ("-", "-"): "infix", ("", "="): "proclitic", ("=", ""): "enclitic"}
 _EDGES = {kind: edges for edges, kind in _KINDS.items()} | {
     "prefixing interfix": ("", "-"),
@@ -120,7 +121,7 @@ def join_cells(cells: Sequence[Morph]) -> Analysis:
         if form in ("-", "=") and len(cells) > 1 and cell.gloss in ("", form):
             pending = form
             continue
-        kind = cell.kind or _KINDS.get((before, after), "")
+        kind = cell.kind or _KINDS.get((before.replace("~", "-"), after.replace("~", "-")), "")
         opening, closing = _EDGES.get(kind, ("", ""))
         mark = (before or opening or pending or "-") if morphs else ""
         morphs.append(replace(cell, form=unescaped(form), gloss=unescaped(_edges(cell.gloss)[1]), mark=mark, kind=kind))
@@ -132,6 +133,38 @@ def as_cell(text: str, kind: str) -> str:
     """A form or gloss with the marks that a morph of this kind carries."""
     before, after = _EDGES.get(kind, ("", ""))
     return f"{before}{text}{after}" if text else ""
+
+
+def as_cells(morphs: Analysis) -> list[tuple[str, str]]:
+    """Each morph's form and gloss with its marks, which here include the tilde of a reduplication."""
+    morphs, cells = with_kinds(morphs), list[tuple[str, str]]()
+    for morph, following in zip(morphs, [*morphs[1:], Morph("")], strict=False):
+        before, after = _EDGES.get(morph.kind, ("", ""))
+        if morph.mark == "~" and (before or morphs[len(cells) - 1].kind not in _EDGES):
+            before = "~"
+        if following.mark == "~" and after:
+            after = "~"
+        form, gloss = (f"{before}{text}{after}" if text else "" for text in (morph.form, morph.gloss))
+        cells.append((form, gloss))
+    return cells
+
+# %% ../../../nbs/library/morphology/igt/notation.ipynb #b44452d0
+_ITEM = re.compile(r"(?:^|morph-)(txt|cf|hn|gls|msa)-([\w-]+)")
+
+
+def detail_named(line: str, text: str = "") -> Detail:
+    """What the line with this name says of a morph."""
+    return Detail(found[1], text, found[2]) if (found := _ITEM.search(line)) else Detail(line, text)
+
+
+def other_lines(morph: Morph) -> dict[str, str]:
+    """A morph's details by the names of their lines, less its form and gloss. Its category is called `pos`."""
+    lines = {"pos": morph.category} if morph.category else {}
+    for name, text, language in morph.details:
+        own = {"txt": morph.form, "gls": morph.gloss, "pos": morph.category, "msa": morph.category}.get(name)
+        if own is None or text.strip("-=~ ") != own.strip("-=~ "):
+            lines[f"{name}-{language}" if language else name] = text
+    return lines
 
 # %% ../../../nbs/library/morphology/igt/notation.ipynb #71750e9a
 def stem_place(morphs: Analysis, leaning: Mapping[tuple[str, str], float] | None = None) -> int:
@@ -166,12 +199,13 @@ def is_affix(morph: Morph) -> bool:
     """Whether a morph that has a kind is an affix or a bound clitic."""
     return morph.kind in _EDGES or morph.kind.endswith("fix")
 
-# %% ../../../nbs/library/morphology/igt/notation.ipynb #04d59320
+# %% ../../../nbs/library/morphology/igt/notation.ipynb #c20786de
 def guess_note(word: Word) -> str:
     """The note for a word, or nothing if it holds no guess."""
     if not word.has_guess:
         return ""
     confidence = "?" if word.confidence is None else f"{word.confidence:.3f}"
+    confidence += "p" * word.pos_guessed
     if word.guessed:
         return confidence
     places = ",".join(str(place) for place, morph in enumerate(word.morphs, 1) if morph.guessed)
@@ -180,13 +214,13 @@ def guess_note(word: Word) -> str:
 
 def with_guess_note(word: Word, note: str) -> Word:
     """`word`, with the guesses that a note tells of."""
-    found = re.match(r"([01][.,]\d+)?[^@]*(?:@([\d,]+))?", note.strip())
+    found = re.match(r"(?:([01][.,]\d+)|\?)?(p\b)?[^@]*(?:@([\d,]+))?", note.strip())
     if not found or not word.morphs or note.strip().lower() in ("", "-", "x", "ok"):
         return word
-    number, places = found.groups()
+    number, pos, places = found.groups()
     morphs = tuple(
         replace(morph, guessed=not places or str(place) in places.split(","))
         for place, morph in enumerate(word.morphs, 1)
     )
     confidence = float(number.replace(",", ".")) if number else None
-    return replace(word, morphs=morphs, guessed=not places, confidence=confidence)
+    return replace(word, morphs=morphs, guessed=not places, confidence=confidence, pos_guessed=bool(pos))

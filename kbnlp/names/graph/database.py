@@ -111,7 +111,7 @@ def _connect(path: Source | None) -> sqlite3.Connection:
     return sqlite3.connect(Path(path).absolute(), timeout=600, isolation_level=None, check_same_thread=False)
 
 
-def _prepare(database: "Database") -> None:
+def _prepare(database: Database) -> None:
     count_tables = "SELECT count(*) FROM sqlite_master"
     if not database.value(count_tables):
         with database.transaction():

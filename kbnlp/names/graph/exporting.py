@@ -53,7 +53,7 @@ def _concepts(store: Store, entities: pd.DataFrame) -> Iterator[tuple[Concept, d
         parent, _, name = path.rpartition("/")
         yield Concept(CLASS + quote(path), [Text(name)], [CLASS + quote(parent)] * bool(parent)), {}
 
-# %% ../../../nbs/library/names/graph/exporting.ipynb #b3225b04
+# %% ../../../nbs/library/names/graph/exporting.ipynb #333a7244
 def _write_skos(concepts: list[tuple[Concept, dict[Any, Any]]], path: Path) -> None:
     from rdflib import RDF, RDFS, SKOS, Graph, Literal, URIRef
 
@@ -80,7 +80,7 @@ def _write_skos(concepts: list[tuple[Concept, dict[Any, Any]]], path: Path) -> N
             graph.add((uri, *pair))
         if concept.label:
             for pair in (RDF.type, SKOS.Collection), (RDFS.label, Literal(concept.label)), (SKOS.member, uri):
-                graph.add((URIRef(CLASS + quote(concept.label)), *pair))
+                graph.add((URIRef(CLASS + quote(concept.label)), pair[0], pair[1]))
     path.write_bytes(graph.serialize(format="turtle", encoding="utf-8"))
 
 # %% ../../../nbs/library/names/graph/exporting.ipynb #eb348256

@@ -96,7 +96,7 @@ def profile_table(store: Store) -> pd.DataFrame:
     ids, documents = entities["id"], mentions.groupby("id")["document"]
     others = related.groupby("id")["other"].agg(list)
     table = entities.assign(
-        aliases=list(map(_distinct_aliases, entities["name"], entities["aliases"])),
+        aliases=list(map(_distinct_aliases, entities["name"], entities["aliases"], strict=False)),
         mentions=ids.map(documents.size()).fillna(0).astype(int),
         documents=ids.map(documents.nunique()).fillna(0).astype(int),
         related=[others.get(id, []) for id in ids],

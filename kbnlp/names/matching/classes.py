@@ -70,7 +70,7 @@ class Classifier:
             [sparse.csr_matrix((embed(self.encoder, texts) - self._centre) / self._scale), words], "csr"
         )
 
-    def fit(self, texts: Sequence[str], classes: Sequence[str]) -> "Classifier":
+    def fit(self, texts: Sequence[str], classes: Sequence[str]) -> Classifier:
         self._model = None
         if len(set(classes)) < 2:
             return self

@@ -30,7 +30,7 @@ class Cluster:
     entity: str | None = None
     scores: dict[str, float] = field(default_factory=dict)  # each name's best link to another in it
     choices: list[Choice] = field(default_factory=list)  # among the listed entities
-    rivals: list[tuple["Cluster", Choice]] = field(default_factory=list, repr=False, compare=False)
+    rivals: list[tuple[Cluster, Choice]] = field(default_factory=list, repr=False, compare=False)
 
 
 FEWEST_BRANCHES = 6  # Fewer are as likely to be unrelated firms.

@@ -36,7 +36,7 @@ class KnownNames:
         self.index = NameIndex(cores, initials)
 
     @classmethod
-    def of(cls, names: Sequence[str], embed: Embed = lambda _: None) -> "KnownNames":
+    def of(cls, names: Sequence[str], embed: Embed = lambda _: None) -> KnownNames:
         """A list of distinct names, each its own entity."""
         forms = list(map(form_of, names))
         return cls(names, [form.core for form in forms], [form.initials for form in forms], names, embed)

@@ -132,7 +132,7 @@ class NameIndex:
         self._letters, self._initials = _Lookup([core.replace(" ", "") for core in cores]), _Lookup(initials)
 
     @classmethod
-    def of(cls, forms: Sequence[Form]) -> "NameIndex":
+    def of(cls, forms: Sequence[Form]) -> NameIndex:
         return cls([form.core for form in forms], [form.initials for form in forms])
 
     def _numbers(self, hashes: np.ndarray) -> np.ndarray:

@@ -73,7 +73,7 @@ class Scorer:
         """The log-odds with which candidates compete. One with a conflict can't win a name, but can block others."""
         return np.maximum(self.log_odds(pairs), _unbounded(self.network, pairs))
 
-    def taught(self, answered: Pairs, same: np.ndarray, strangers: Pairs) -> "Scorer":
+    def taught(self, answered: Pairs, same: np.ndarray, strangers: Pairs) -> Scorer:
         """Fit the correction by Newton's method. The `strangers` are pairs that are to stay unlikely."""
         inputs = np.vstack([_inputs(answered), _inputs(strangers)]).astype(float)
         offsets = np.r_[_bounded(self.network, answered), _bounded(self.network, strangers)]

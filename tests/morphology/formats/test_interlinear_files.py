@@ -58,11 +58,16 @@ def count_tokens(file):
         return sum(len(line.split()) - 1 for line in re.findall(r"^\\tx? .*", read_text(file), re.MULTILINE))
     root = ElementTree.parse(file.path).getroot()
     if file.suffix == ".eaf":
-        return sum(len(tier) for tier in root.iter("TIER") if tier.get("LINGUISTIC_TYPE_REF") in ("mot", "Wort"))
+        tiers = (
+            tier for tier in root.iter("TIER") if re.match(r"mot@|P-Word|trs@|wd@|A_word-txt", tier.get("TIER_ID"))
+        )
+        return sum(map(len, tiers))
     return len(root.findall(".//words/word"))
 
 
-@pytest.mark.parametrize("name", ["flex", "elan", "toolbox", "sigmorphon/*/dev"])
+@pytest.mark.parametrize(
+    "name", ["flex", "elan/beja", "elan/gorwaa", "elan/goemai", "elan/turkish", "toolbox", "sigmorphon/*/dev"]
+)
 def test_public_files_have_all_their_words_in_every_format(name, public):
     for file in (file for file in find_files(public(name)) if file.suffix != ".xsd"):
         sentences = read_igt(file.path)
@@ -197,63 +202,6 @@ def test_flex_output_follows_the_schema(name, public):
         Path("out.flextext").unlink()
 
 
-def eaf(*tiers):
-    """An ELAN file from (name, parent, constraint, annotations), each annotation being (id, parent's id, value)."""
-    slots = "<TIME_SLOT TIME_SLOT_ID='t1' TIME_VALUE='40'/><TIME_SLOT TIME_SLOT_ID='t2' TIME_VALUE='90'/>"
-    text = f"<ANNOTATION_DOCUMENT><HEADER/><TIME_ORDER>{slots}</TIME_ORDER>"
-    for name, parent, _, annotations in tiers:
-        text += f"<TIER TIER_ID='{name}' LINGUISTIC_TYPE_REF='{name}'" + f" PARENT_REF='{parent}'" * bool(parent) + ">"
-        for own, above, value in annotations:
-            tag, links = (
-                ("REF", f"ANNOTATION_REF='{above}'")
-                if above
-                else ("ALIGNABLE", "TIME_SLOT_REF1='t1' TIME_SLOT_REF2='t2'")
-            )
-            text += f"<ANNOTATION><{tag}_ANNOTATION ANNOTATION_ID='{own}' {links}>"
-            text += f"<ANNOTATION_VALUE>{value}</ANNOTATION_VALUE></{tag}_ANNOTATION></ANNOTATION>"
-        text += "</TIER>"
-    for name, _, constraint, _ in tiers:
-        text += (
-            f"<LINGUISTIC_TYPE LINGUISTIC_TYPE_ID='{name}'"
-            + f" CONSTRAINTS='Symbolic_{constraint}'" * bool(constraint)
-            + "/>"
-        )
-    return text + "</ANNOTATION_DOCUMENT>"
-
-
-SPEECH = ("alpha", "", "", [("a1", "", "eve geldim")])
-WORDS = ("beta", "alpha", "Subdivision", [("a2", "a1", "eve"), ("a3", "a1", "geldim")])
-MORPHS = ("gamma", "beta", "Subdivision", [("a4", "a2", "ev"), ("a5", "a2", "-e")])
-GLOSSES = [
-    (name, "gamma", "Association", [(f"{name}1", "a4", stem), (f"{name}2", "a5", "DAT")])
-    for name, stem in (("delta", "house"), ("zeta", "maison"))
-]
-
-
-def test_elan_tiers_are_found_by_shape_or_asked_for(save):
-    assert lines(read_igt(save("one.eaf", eaf(SPEECH, WORDS, MORPHS, GLOSSES[0]))))[0] == ("eve", "ev-e", "house-DAT")
-    with pytest.raises(ValueError, match=r"delta, zeta\. Choose with --tier gloss=NAME"):
-        read_igt(path := save("two.eaf", eaf(SPEECH, WORDS, MORPHS, *GLOSSES)))
-    assert lines(read_igt(path, {"gloss": "zeta"}))[0][2] == "maison-DAT"
-
-
-@pytest.mark.parametrize(
-    "tiers",
-    [
-        [],
-        [WORDS],
-        [WORDS, MORPHS],
-        [WORDS, ("mb", "beta", "Association", [("a4", "a2", "ev-e")])],
-        [("mb", "alpha", "Association", [("a4", "a1", "ev-e gel-di-m")])],
-    ],
-)
-def test_elan_gets_the_tiers_that_it_lacks(tiers, save, glosser):
-    write_igt(predicted := glosser.predict(read_igt(save("new.eaf", eaf(SPEECH, *tiers)))), "out.eaf")
-    (sentence,) = read_igt("out.eaf")
-    assert lines([sentence]) == lines(predicted) and all(word.has_guess for word in sentence.words)
-    assert (sentence.start, sentence.end, sentence.words[0].morphs[0].gloss) == (40, 90, "house")
-
-
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -303,10 +251,14 @@ def test_files_with_other_markers_become_one(save):
     assert [word.text for word in words_in(read_igt("all.txt"))] == ["düşündü", "ki", "büyüdü", "evde"]
 
 
-def test_elan_layouts_that_would_be_misread_are_asked_about(save):
-    with pytest.raises(ValueError, match="morphs with no tier of words"):
-        read_igt(save("flat.eaf", eaf(SPEECH, ("mb", *WORDS[1:]))))
-    with pytest.raises(ValueError, match="not where its gloss can be"):
-        read_igt(save("one.eaf", eaf(SPEECH, WORDS, MORPHS, GLOSSES[0])), {"gloss": "alpha"})
-    whole = "gloss", "beta", "Association", [("a9", "a2", "homewards")]
-    assert read_igt(save("whole.eaf", eaf(SPEECH, WORDS, whole)))[0].words[0].gloss == "homewards"
+def test_a_toolbox_file_keeps_its_encoding_and_line_ends(save, glosser):
+    source = save("old.txt", "\\_sh v3.0\r\n\r\n\\ref 1\r\n\\tx köyde\r\n\\ft Café.\r\n", "cp1252")
+    write_igt(glosser.predict(read_igt(source, encoding="cp1252")), "out.txt")
+    assert b"\r\n\\mb k\xf6y     -DA\r\n\\ge village -LOC\r\n" in (content := Path("out.txt").read_bytes())
+    assert content.count(b"\n") == content.count(b"\r\n") and b"Caf\xe9" in content
+
+
+def test_a_line_of_tags_that_is_out_of_step_is_kept(save):
+    done = save("done.txt", "\\t at\n\\m at\n\\g horse\n\\p n\n")
+    write_igt(Glosser().fit(read_igt(done)).predict(read_igt(save("new.txt", "\\t at at at\n\\p n v\n"))), "out.txt")
+    assert "\\p n v\n" in read_text("out.txt")

@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -20,7 +21,7 @@ from kbnlp.morphology import (
     write_igt,
 )
 from kbnlp.morphology.igt.interlinear import Detail
-from kbnlp.morphology.igt.notation import parse_word
+from kbnlp.morphology.igt.notation import parse_word, with_guess_note
 
 
 @pytest.fixture
@@ -29,8 +30,9 @@ def sheet(glosser):
     return read_table("review.csv").reset_index(drop=True)
 
 
-def test_the_sheet_starts_with_the_least_sure_and_glosses_stay_text(sheet):
-    assert sheet["confidence"].astype(float).is_monotonic_increasing
+def test_the_sheet_starts_with_the_commonest_form_and_glosses_stay_text(sheet):
+    assert (counts := sheet["count"].astype(int)).is_monotonic_decreasing and counts[0] > 1
+    assert counts.sum() == len(words_in(read_igt("samples/unglossed")))
     write_igt([Sentence((parse_word("mi", "=mi", "=FOC"), parse_word("ler", "-ler", "-PL")), "=1+1")], "marks.xlsx")
     cells = [cell for row in openpyxl.load_workbook("marks.xlsx").active for cell in row]
     assert {"=FOC", "-PL", "=1+1"} <= {cell.value for cell in cells if cell.data_type == "s"}
@@ -45,7 +47,8 @@ def test_only_reviewed_rows_are_approved(sheet):
         for word in words_in(apply_review(read_igt("samples/unglossed"), "done.xlsx"))
         if word.morphs and not word.has_guess
     ]
-    assert sorted(approved) == sorted(["hut-LOC", sheet["gloss"][1], sheet["alternatives"][other].split()[2]])
+    answers = {0: "hut-LOC", 1: sheet["gloss"][1], other: sheet["alternatives"][other].split()[2]}
+    assert Counter(approved) == {gloss: int(sheet["count"][row]) for row, gloss in answers.items()}
 
 
 @pytest.mark.parametrize(
@@ -54,6 +57,7 @@ def test_only_reviewed_rows_are_approved(sheet):
         ("gloss", "a-b-c-d-e-f-g", "row 2 .* differ in their number"),
         ("ok", "maybe", "row 2 has 'maybe'"),
         ("word", "other", "sort whole rows"),
+        ("except", "999", "row 2 has '999' under except"),
     ],
 )
 def test_a_faulty_row_is_named(sheet, column, value, cause):
@@ -142,9 +146,39 @@ def test_a_sheet_fits_the_text_in_any_format_and_is_not_overwritten(sheet):
     sheet.loc[0, "ok"] = "x"
     write_table(sheet, "review.csv")
     write_igt(read_igt("samples/unglossed"), "story.flextext")
-    assert sum(not word.has_guess for word in words_in(apply_review(read_igt("story.flextext"), "review.csv"))) == 1
+    reviewed = words_in(apply_review(read_igt("story.flextext"), "review.csv"))
+    assert sum(not word.has_guess for word in reviewed) == int(sheet["count"][0])
     with pytest.raises(ValueError, match="holds someone's corrections"):
         write_igt(read_igt("story.flextext"), "review.csv")
     write_table(sheet.rename(columns={"ok": "OK?"}), "renamed.csv")
     with pytest.raises(ValueError, match="called 'ok'"):
         read_igt("renamed.csv")
+
+
+@pytest.mark.parametrize(("excepted", "settled"), [("", "1111"), ("2", "1001"), ("2B, 3", "1100"), ("1;3", "0110")])
+def test_one_answer_settles_every_occurrence_but_those_excepted(excepted, settled):
+    text = [Sentence(tuple(map(Word, line.split()))) for line in ("Yüz.", "yüz yüz", "«yüz»")]
+    (table := review_table(text)).loc[0, ["morphs", "gloss", "except"]] = "yüz", "face", excepted
+    write_table(table, "review.xlsx")
+    for reviewed in apply_review(text, "review.xlsx"), read_igt("review.xlsx"):
+        assert "".join(str(len(word.morphs)) for word in words_in(reviewed)) == settled
+        assert [each.text for each in reviewed] == [each.text for each in text]
+
+
+def test_a_form_too_common_for_one_cell_is_still_one_answer():
+    text = [Sentence((Word("da"),), f"Translation number {number}.") for number in range(1500)]
+    table = review_table(text)
+    assert len(table) > 1 and table.iloc[:, -1].str.len().max() < 32_767
+    table.loc[0, ["morphs", "gloss"]] = "da", "too"
+    write_table(table, "review.xlsx")
+    reviewed = read_igt("review.xlsx")
+    assert {gloss_line(word.morphs) for word in words_in(reviewed)} == {"too"}
+    assert [each.translation for each in reviewed] == [each.translation for each in text]
+
+
+def test_each_reading_of_a_homograph_has_a_row():
+    words = [with_guess_note(parse_word("yüz", "yüz", gloss), "0.95") for gloss in ("face", "hundred", "face")]
+    assert review_table([Sentence(tuple(words))])[["gloss", "count"]].to_numpy().tolist() == [
+        ["face", 2],
+        ["hundred", 1],
+    ]

@@ -1,9 +1,6 @@
-import shutil
 from collections import Counter
-from pathlib import Path
 from zlib import crc32
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,10 +9,9 @@ from kbnlp.morphology.glosser.dense_features import DENSE_FEATURES, Statistics, 
 from kbnlp.morphology.glosser.examples import as_lines
 from kbnlp.morphology.glosser.lexicon import Lexicon, count_words
 from kbnlp.morphology.glosser.morphemes import PREFIX, STEM, SUFFIX, Morpheme
-from kbnlp.morphology.glosser.ranking import BITS, NETWORK_INPUTS, Ranker
+from kbnlp.morphology.glosser.ranking import NETWORK_INPUTS, Ranker
 from kbnlp.morphology.glosser.sparse_features import candidate_codes
 from kbnlp.morphology.glosser.translations import TranslationModel
-from kbnlp.morphology.igt.interlinear import word_key
 
 
 def test_every_row_has_a_value_for_each_name(split):
@@ -23,7 +19,7 @@ def test_every_row_has_a_value_for_each_name(split):
     statistics = Statistics(
         Lexicon(count_words(known), False), TranslationModel(known), count_contexts(known), Counter()
     )
-    words = [list(map(word_key, line.words)) for line in new]
+    words = [line.keys for line in new]
     questions = make_questions(statistics, new, words, [list(map(bool, line.parses)) for line in new])
     rows = [dict(zip(DENSE_FEATURES, row, strict=True)) for each in questions for row in each.dense]
     kinds = {(row["blank_gloss"], row["proposed_gloss"]) for row in rows}
@@ -32,17 +28,12 @@ def test_every_row_has_a_value_for_each_name(split):
     assert {row["literal_match"] for row in rows if row["blank_gloss"]} == {0}
 
 
-@pytest.mark.parametrize("release", ["0.2.0", "today"])
-def test_saved_weights_are_as_wide_as_the_names(release, glosser):
-    if release == "today":
-        glosser.save("glosser")
-    else:
-        shutil.unpack_archive(Path(__file__).parents[2] / "stored" / f"{release}.zip")
+def test_saved_weights_are_as_wide_as_the_names(glosser):
+    glosser.save("glosser")
     _, arrays = load_model("glosser", "glosser")
-    for name in "words", "morphs":
-        ranker = Ranker.from_arrays(*(arrays[key] for key in arrays if key.startswith(name)))
-        assert len(ranker.weights) - 2**BITS == len(DENSE_FEATURES) == 56
-        assert len(ranker.network.to_hidden) == len(ranker.network.direct) == len(NETWORK_INPUTS)
+    ranker = Ranker.from_arrays(*(arrays[key] for key in arrays if key.startswith("words")))
+    assert len(DENSE_FEATURES) == 63 and (len(ranker.weights) - len(DENSE_FEATURES)).bit_count() == 1
+    assert len(ranker.network.to_hidden) == len(ranker.network.direct) == len(NETWORK_INPUTS)
 
 
 def test_sparse_features_keep_the_codes_that_saved_weights_are_found_by():

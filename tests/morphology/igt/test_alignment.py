@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbnlp.morphology.glosser.alignment import align
+from kbnlp.morphology.igt.alignment import align
 
 
 @given(st.text("abc", max_size=12), st.lists(st.text("abc()∅", max_size=4), min_size=1, max_size=5))
