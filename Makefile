@@ -1,14 +1,16 @@
 .PHONY: run test lint lab docs refresh weights
 IN := scripts/activated
 ENVIRONMENT := .conda/.built
+# Two workers that each start a BLAS thread for every core take many times as long.
+ONE_THREAD := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1
 
 run: $(ENVIRONMENT)  ## Run every experiment on its defaults: two at a time, and then `speed` by itself
 	@$(IN) kbnlp list --names | grep -vx speed | $(IN) xargs -n 1 -P 2 kbnlp run
 	@$(IN) kbnlp run speed
 
 test: lint  ## Every check, the notebooks' examples, and pytest, which runs every experiment
-	$(IN) nbdev-test nbs/library --n-workers 2
-	$(IN) pytest -q -n 2 --dist worksteal
+	$(ONE_THREAD) $(IN) nbdev-test nbs/library --n-workers 2
+	$(ONE_THREAD) $(IN) pytest -q -n 2 --dist worksteal
 
 lint: $(ENVIRONMENT)
 	$(IN) python scripts/notebooks.py check
