@@ -62,7 +62,7 @@ def _read(args: argparse.Namespace, tiers: Tiers) -> tuple[list[Sentence], list[
     print(f"Took {sum(new != old and not new.has_guess for old, new in pairs):,} reviewed words from the sheet.")
     return reviewed, training + reviewed * bool(training)
 
-# %% ../../nbs/library/cli/gloss.ipynb #8bdee61d
+# %% ../../nbs/library/cli/gloss.ipynb #16b0946f
 def _check_options(args: argparse.Namespace) -> None:
     from kbnlp.morphology.formats.dictionaries import DICTIONARIES
 
@@ -80,6 +80,20 @@ def _check_options(args: argparse.Namespace) -> None:
         raise ValueError("To tell which stems are new, give --dictionary, or else --train or --model.")
     if args.sentences and Path(args.output or "").suffix.lower() in TABLE_OUTPUTS:
         raise ValueError("A sheet is for a whole text. Leave out --sentences, or write those to a file first.")
+
+
+def _dictionary(args: argparse.Namespace) -> list[Entry]:
+    """Its entries. If it is LIFT, its writing system becomes the default for `--language`."""
+    from kbnlp.morphology import Sentence, read_dictionary
+    from kbnlp.morphology.formats.flex import writing_systems
+
+    if not args.dictionary:
+        return []
+    entries = read_dictionary(
+        args.dictionary, parse_encodings(args.encoding, args.file), args.language, args.gloss_language
+    )
+    args.language = args.language or writing_systems([Sentence((), lexicon=tuple(each.morph for each in entries))])[0]
+    return entries
 
 
 def _outputs(args: argparse.Namespace, sentences: list[Sentence], tiers: Tiers) -> dict[Path, Output]:
@@ -121,14 +135,14 @@ def _report(sentences: list[Sentence]) -> None:
     if untouched := sum(bool(word.mismatch) for word in words_in(sentences)):
         print(f"{untouched:,} were left as they are, because their lines don't match up. --check says where.")
 
-# %% ../../nbs/library/cli/gloss.ipynb #d9397cc6
+# %% ../../nbs/library/cli/gloss.ipynb #7ff69d2d
 def _gloss(args: argparse.Namespace) -> None:
     from kbnlp.morphology import (
         Entry,
         Glosser,
+        gloss_line,
         interlinear_text,
         new_stems,
-        read_dictionary,
         words_in,
         write_dictionary,
     )
@@ -141,7 +155,7 @@ def _gloss(args: argparse.Namespace) -> None:
     sentences = choose_sentences(whole, args.sentences) if args.sentences else whole
     if args.check:
         return _check(sentences, args.output and Output(args.output, args.force))
-    dictionary = read_dictionary(args.dictionary, parse_encodings(args.encoding, args.file)) if args.dictionary else []
+    dictionary = _dictionary(args)
     outputs, stems = _outputs(args, sentences, tiers), args.new_stems and Output(args.new_stems, args.force)
     saved = args.save and ModelOutput(args.save, "glosser", args.force)
     if not (training or args.model or dictionary or any(word.morphs for word in words_in(whole))):
@@ -159,7 +173,11 @@ def _gloss(args: argparse.Namespace) -> None:
         print(f"{args.new_stems} has {len(entries):,} new stems.")
     if glosser or training or not as_it_is:
         glosser = glosser or _learn(training or whole, dictionary)
-        sentences = glosser.predict(sentences)
+        earlier, sentences = words_in(sentences), glosser.predict(sentences)
+        pairs = zip(earlier, words_in(sentences), strict=True)
+        changed = sum(old.has_guess and gloss_line(old.morphs) != gloss_line(new.morphs) for old, new in pairs)
+        if changed and not args.reviewed:
+            print(f"{changed:,} earlier guesses have changed. If you edited one, approve it in the input to keep it.")
         if saved:
             saved.write(glosser.save)
     if args.output:

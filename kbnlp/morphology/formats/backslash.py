@@ -185,7 +185,7 @@ def _replace_lines(fields: dict[str, _Field], lines: dict[str, str], markers: di
         if changed and (new or name == "guess"):
             own.lines[:] = new + [each for each in own.lines if not each.strip()]
 
-# %% ../../../nbs/library/morphology/formats/backslash.ipynb #57f9f9d4
+# %% ../../../nbs/library/morphology/formats/backslash.ipynb #1d8c8381
 class BackslashText:
     """A file of backslash-coded text: its `sentences`, and a way to `put` new analyses into it."""
 
@@ -234,8 +234,8 @@ class BackslashText:
             if new == bundle.words:
                 continue
             for name in {"gloss", "guess"} & set(bundle.loose):  # It can't stay in line, and must not be lost.
-                lines = fields.pop(name).lines
-                lines[0] = f"\\nt {lines[0].strip()[1:]}"
+                note = fields.pop(name).lines
+                note[0] = f"\\nt {note[0].strip()[1:]}"
             if "guess" in bundle.loose:
                 new = [with_guess_note(word, "?") if word.mismatch else word for word in new]
             blank: Column = {name: [] for name in fields if name not in bundle.loose}

@@ -6,7 +6,7 @@
 __all__ = ['MAX_WORDS', 'Column', 'is_spaced', 'by_columns', 'cells_under', 'by_spelling', 'Bundle', 'line_up', 'column_for',
            'refilled', 'set_lines']
 
-# %% ../../../nbs/library/morphology/formats/columns.ipynb #4a7114eb
+# %% ../../../nbs/library/morphology/formats/columns.ipynb #fdc8fbc3
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from itertools import islice, pairwise
 from rapidfuzz.distance import Levenshtein
 
 from ...io.text import nfc
-from ..igt.interlinear import Analysis, Morph, Word, bare, is_punctuation
+from ..igt.interlinear import Analysis, Detail, Morph, Word, bare, is_punctuation
 from kbnlp.morphology.igt.notation import (
     MISSING,
     as_cells,
@@ -110,7 +110,7 @@ def _morph_counts(text: str, morphs: str, spaced: bool) -> tuple[list[int], bool
     sizes = (group.count("\0") + 1 for group in groups)
     return [sum(islice(sizes, count)) for count in by_spelling(words, groups)], False
 
-# %% ../../../nbs/library/morphology/formats/columns.ipynb #b3871094
+# %% ../../../nbs/library/morphology/formats/columns.ipynb #9832ea99
 Column = dict[str, list[str]]
 
 
@@ -145,6 +145,12 @@ def _word(column: Column, spaced: bool) -> Word:
         word = Word(text, _compact_morphs(forms, glosses))
     else:
         word = parse_word(text, "".join(forms), "".join(glosses))
+        if len(word.morphs) > 1 and any(tags) and (by_morph := parse_analysis("".join(forms), "".join(tags))):
+            pairs = zip(word.morphs, by_morph, strict=True)
+            morphs = tuple(
+                replace(morph, details=(Detail("pos", tag.gloss),) * bool(tag.gloss)) for morph, tag in pairs
+            )
+            word, tags = replace(word, morphs=morphs), [morphs[stem_place(morphs)].category]
     whole, pos = (
         unescaped(nfc(" ".join(cells).strip())) for cells in (column.get("^wg", ()), column.get("^wps", tags))
     )
@@ -192,7 +198,7 @@ def line_up(lines: Mapping[str, str], spaced: bool) -> Bundle:
             words[place] = replace(word, mismatch="the confidence line needs a number or a dash for each word")
     return Bundle(words, columns, loose)
 
-# %% ../../../nbs/library/morphology/formats/columns.ipynb #44b09bb7
+# %% ../../../nbs/library/morphology/formats/columns.ipynb #59347386
 def _spaced_cells(word: Word, names: Iterable[str]) -> Column:
     """A cell for each morph in the lines of morphs, glosses and categories, and in those with these `names`."""
     cells, lines = as_cells(word.morphs), list(map(other_lines, word.morphs))
@@ -208,6 +214,14 @@ def _spaced_cells(word: Word, names: Iterable[str]) -> Column:
     return new
 
 
+def _tags(word: Word) -> str:
+    """A tag for each morph, as in `n-sfx`, if each has one. Otherwise the word's part of speech."""
+    tags = [next((each.text.strip("-=~") for each in morph.details if each.name == "pos"), "") for morph in word.morphs]
+    if len(tags) < 2 or not all(tags) or word.pos not in tags:
+        return word.pos
+    return gloss_line(tuple(replace(morph, gloss=tag) for morph, tag in zip(word.morphs, tags, strict=True)))
+
+
 def column_for(word: Word, old: Column, spaced: bool) -> Column:
     """The cells that `word` needs, where `old` was."""
     if spaced:
@@ -219,7 +233,7 @@ def column_for(word: Word, old: Column, spaced: bool) -> Column:
         whole = word.gloss.replace(" ", ".") if word.mismatch else ""
         new["gloss"] = (whole or gloss_line(word.morphs, ".")).split() or [MISSING] * len(new["morphs"])
         if word.pos_guessed or len(old.get("pos", ())) != len(new["morphs"]) or len(new["morphs"]) == 1:
-            new["pos"] = [word.pos.replace(" ", ".") or MISSING] * len(new["morphs"])
+            new["pos"] = [_tags(word).replace(" ", ".") or MISSING] * len(new["morphs"])
     return old | new | {"guess": [guess_note(word)]}
 
 

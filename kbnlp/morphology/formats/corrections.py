@@ -15,7 +15,7 @@ from ...io import Encoding, InputFile, Source, Table, find_file
 from ...io.answers import RECORD_COLUMN
 from .records import Occurrence, loaded
 from .sheet import labels, lines_of
-from ..igt.interlinear import CATEGORIES, Analysis, Detail, Morph, Sentence, Word, bare, is_punctuation
+from ..igt.interlinear import Analysis, Morph, Sentence, Word, bare, is_punctuation
 from ..igt.notation import gloss_line, parse_analysis, stem_place, with_kinds
 from ...review import LATER, NO, YES, BadAnswers
 
@@ -45,20 +45,17 @@ def _typed(word: Word, morphs: str, gloss: str, entries: Entries) -> Analysis:
     kinds = [morph.kind for morph in with_kinds(typed, stem)]
     return tuple(replace(morph, kind=morph.kind or kind) for morph, kind in zip(analysis, kinds, strict=True))
 
-# %% ../../../nbs/library/morphology/formats/corrections.ipynb #9d5f96b2
+# %% ../../../nbs/library/morphology/formats/corrections.ipynb #76dc74a7
 def _tagged(word: Word, analysis: Analysis, typed: str) -> tuple[Analysis, str]:
     """The analysis and the part of speech, once the reviewer has left `typed` under `pos`."""
     if not analysis:
         return analysis, typed if typed != word.pos else word.given().pos
     stem = analysis[at := stem_place(analysis)]
     if typed == word.pos:
-        same = not word.pos_guessed or any(
-            morph.form == stem.form and morph.gloss in ("", stem.gloss) for morph in word.morphs
-        )
-        return analysis, word.pos if same else stem.category
-    details = tuple(
-        Detail(each.name, typed, each.language) if each.name in CATEGORIES else each for each in stem.details
-    )
+        same = not word.pos_guessed or any(morph.form == stem.form for morph in word.morphs)
+        if not same and (known := next((each.text for each in stem.details if each.name == "pos"), "")):
+            return analysis, known
+    details = tuple(each._replace(text=typed) if each.name == "pos" and typed else each for each in stem.details)
     return (*analysis[:at], replace(stem, details=details), *analysis[at + 1 :]), typed
 
 

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['DICTIONARIES', 'read_dictionary', 'new_stems', 'write_dictionary']
 
-# %% ../../../nbs/library/morphology/formats/dictionaries.ipynb #d8e12920
+# %% ../../../nbs/library/morphology/formats/dictionaries.ipynb #9216f3cd
 import re
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -43,7 +43,7 @@ def _entries(
         if morph.form and morph.gloss:
             yield Entry(morph, tuple(each for each in forms if each and each != morph.form))
 
-# %% ../../../nbs/library/morphology/formats/dictionaries.ipynb #559cfb3a
+# %% ../../../nbs/library/morphology/formats/dictionaries.ipynb #14a9ba30
 def _form(element: Element | None, language: str = "") -> tuple[str, str]:
     """An element's text in this writing system or else in its first, and the name of that."""
     forms = [each for each in ([] if element is None else element.iterfind("form")) if text_of(each.find("text"))]
@@ -55,15 +55,17 @@ def _morph_type(element: Element) -> str:
     return next((each.get("value", "") for each in element.iterfind("trait[@name='morph-type']")), "")
 
 
-def _lift_entries(root: Element) -> Iterator[Entry]:
+def _lift_entries(root: Element, vernacular: str) -> Iterator[Entry]:
     entries = [each for each in root.iterfind("entry") if not each.get("dateDeleted")]
+    used = Counter(form.get("lang", "") for form in root.iterfind("entry/lexical-unit/form"))
+    vernacular = vernacular if vernacular in used else max(used, key=used.__getitem__, default="")
     pointing = defaultdict(list)
     for entry in entries:
         if entry.find("sense") is None:
             for relation in entry.iterfind("relation"):
-                pointing[relation.get("ref")].append(_form(entry.find("lexical-unit"))[0])
+                pointing[relation.get("ref")].append(_form(entry.find("lexical-unit"), vernacular)[0])
     for entry in entries:
-        headword, language = _form(entry.find("lexical-unit"))
+        headword, language = _form(entry.find("lexical-unit"), vernacular)
         kind, variants = (
             _morph_type(entry),
             [(_form(each, language)[0], _morph_type(each)) for each in entry.iterfind("variant")],
@@ -93,7 +95,7 @@ def _lift_entries(root: Element) -> Iterator[Entry]:
                     Morph(form, kind=own_kind, details=details), others * (kind != "circumfix"), glosses, about
                 )
 
-# %% ../../../nbs/library/morphology/formats/dictionaries.ipynb #9b10945c
+# %% ../../../nbs/library/morphology/formats/dictionaries.ipynb #92bfb003
 _GLOSSES = {"ge": "en", "g": "en", "gl": "en", "gn": "n", "gr": "r", "gf": "fr", "gs": "es"}
 
 
@@ -134,21 +136,34 @@ def _mdf_entries(text: str) -> Iterator[Entry]:
         yield from _mdf_record(*record)
 
 
-def _read_file(file: InputFile, encoding: Encoding) -> Iterator[Entry]:
+def _read_file(file: InputFile, encoding: Encoding, vernacular: str) -> Iterator[Entry]:
     if file.suffix in (".lift", ".xml"):
-        return _lift_entries(Markup(read_xml(file), "lift", str(file)).root)
+        return _lift_entries(Markup(read_xml(file), "lift", str(file)).root, vernacular)
     return _mdf_entries("".join(read_lines(file, encoding)))
 
 
-def read_dictionary(source: Source, encoding: Encoding = None) -> list[Entry]:
-    """The senses in a LIFT or MDF file, or in a folder that holds one."""
+def _only_in(entry: Entry, language: str) -> Iterator[Entry]:
+    """The entry with its gloss in this language alone, if it has one."""
+    details = tuple(each for each in entry.morph.details if each.name != "gls" or each.language == language)
+    for gloss in (each.text for each in details if each.name == "gls"):
+        yield entry._replace(morph=replace(entry.morph, gloss=gloss.strip("-="), details=details))
+
+
+def read_dictionary(
+    source: Source, encoding: Encoding = None, language: str = "", gloss_language: str = ""
+) -> list[Entry]:
+    """The senses in a LIFT or MDF file, or in a folder that holds one.
+
+    Headwords are in the writing system `language`, or else the commonest. If the file has glosses in
+    `gloss_language`, only those are read.
+    """
     files = find_files(source)
     files = [file for file in files if file.suffix in DICTIONARIES] if len(files) > 1 else files
-    if not (entries := [entry for file in files for entry in _read_file(file, encoding)]):
+    if not (entries := [entry for file in files for entry in _read_file(file, encoding, language)]):
         raise ValueError(
             f"{source} has no headword with a gloss. Give a .lift file, or Toolbox text with \\lx and \\ge lines."
         )
-    return entries
+    return [each for entry in entries if gloss_language for each in _only_in(entry, gloss_language)] or entries
 
 # %% ../../../nbs/library/morphology/formats/dictionaries.ipynb #8b4bd4b3
 def new_stems(sentences: Sequence[Sentence], known: Sequence[Entry] = ()) -> list[Entry]:

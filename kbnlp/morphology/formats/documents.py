@@ -65,7 +65,10 @@ def advice(kind: str, content: bytes, file: str) -> str:
     offers = [f"{options} gives {count:,} words, such as {example}." for example, (count, options) in best]
     return "\n".join([samples(kind, content, file), *offers])
 
-# %% ../../../nbs/library/morphology/formats/documents.ipynb #372e2d88
+# %% ../../../nbs/library/morphology/formats/documents.ipynb #7235b559
+_NOT_COMPARED = re.compile(r"elan(begin|end|participant)|guesses|conf(idence)?(@.*)?'*")
+
+
 def _tokens(text: str) -> Counter[str]:
     return Counter(re.findall(r"[^\W_]+", nfc(text).lower()))
 
@@ -76,6 +79,6 @@ def dropped(origin: Origin, kind: str, content: bytes) -> list[str]:
     kept, lost = _tokens(" ".join(written)), []
     for name, values in _LINES[origin.format](origin.content, origin.name).items():
         tokens = _tokens(" ".join(values))
-        if 20 * (tokens - kept).total() > tokens.total() and name not in ("elanbegin", "elanend", "elanparticipant"):
+        if 20 * (tokens - kept).total() > tokens.total() and not _NOT_COMPARED.fullmatch(name):
             lost.append(name)
     return lost

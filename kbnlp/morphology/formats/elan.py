@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ElanText', 'elan_lines']
 
-# %% ../../../nbs/library/morphology/formats/elan.ipynb #8f4a1c93
+# %% ../../../nbs/library/morphology/formats/elan.ipynb #3a5685bc
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element
 
 from .annotations import ASSOCIATION, SUBDIVISION, Annotations, serial
 from .columns import is_spaced, line_up, refilled, set_lines
-from .layouts import find_layouts
+from .layouts import find_layouts, passed_over
 from .markup import text_of
 from .tiers import Tier, id_of
 from .utterances import SentenceReader, guess_tier
@@ -107,7 +107,7 @@ def _put_word(reader: SentenceReader, cells: list[Element], old: Word, word: Wor
         layout.pos = layout.pos or document.add_tier("pos", words, ASSOCIATION)
         _set(document, first, words, layout.pos, word.pos)
 
-# %% ../../../nbs/library/morphology/formats/elan.ipynb #b11ca364
+# %% ../../../nbs/library/morphology/formats/elan.ipynb #3af3506e
 class ElanText(Annotations):
     """An ELAN file: its `sentences`, and a way to `put` new analyses into it."""
 
@@ -117,7 +117,9 @@ class ElanText(Annotations):
         media = next((each.get("MEDIA_URL", "") for each in self.root.iterfind("HEADER/MEDIA_DESCRIPTOR")), "")
         self.found: list[tuple[Sentence, SentenceReader, Element]] = []
         forms: list[str] = []
-        for layout in find_layouts(self.tiers, tiers, file):
+        layouts = find_layouts(self.tiers, tiers, file)
+        self.passed_over = [] if "text" in tiers else passed_over(self.tiers, layouts)
+        for layout in layouts:
             reader = SentenceReader(self, layout)
             for utterance in layout.sentence.annotations():
                 if (sentence := reader.sentence(utterance)).words:
@@ -155,6 +157,5 @@ def elan_lines(content: bytes, file: str) -> dict[str, list[str]]:
     lines = {tier.name: list(map(text_of, tier.annotations())) for tier in ordered}
     title = document.root.findtext("HEADER/PROPERTY[@NAME='title']")
     recordings = [each.get("MEDIA_URL", "") for each in document.root.iterfind("HEADER/MEDIA_DESCRIPTOR")]
-    return lines | {
-        name: values for name, values in {"title": [title or ""], "recording": recordings}.items() if any(values)
-    }
+    lines |= {f"recording {number}": [address] for number, address in enumerate(recordings, 1)}
+    return lines | {"title": [title]} if title else lines

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['FORMATS', 'read_file', 'read_igt']
 
-# %% ../../../nbs/library/morphology/formats/files.ipynb #da7c4943
+# %% ../../../nbs/library/morphology/formats/files.ipynb #8e15dd5e
 import codecs
 import io
+import warnings
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -29,7 +30,7 @@ _BESIDE = (
     ".xsd .pfsx .typ .lng .prj .lift .lift-ranges .wav .mp3 .mp4 .mov .flac .001".split()
 )  # what such folders hold too
 
-# %% ../../../nbs/library/morphology/formats/files.ipynb #595196af
+# %% ../../../nbs/library/morphology/formats/files.ipynb #2571eb3c
 def _as_saved(file: InputFile, encoding: Encoding) -> dict[str, str]:
     """The encoding of a text file, with its byte-order mark if it has one, and its line end."""
     name = codecs.lookup(encoding_of(file, encoding)).name.removesuffix("-sig")
@@ -60,7 +61,10 @@ def read_file(file: InputFile, tiers: Tiers, encoding: Encoding = None) -> list[
         content = read_xml(file)
     try:
         if kind in DOCUMENTS and content.strip():
-            sentences = DOCUMENTS[kind](content, tiers, str(file)).sentences
+            sentences = (document := DOCUMENTS[kind](content, tiers, str(file))).sentences
+            if names := ",".join(getattr(document, "passed_over", ())):
+                hint = "To read it too, name it and the other speakers' tiers with --tier text="
+                warnings.warn(f"Passed over {names} in {file}, which has no tier of words. {hint}", stacklevel=1)
     except WhichTier as error:
         raise WhichTier(f"{error}\n{samples(kind, content, str(file))}") from None
     origin = Origin(str(file.path.resolve()), kind, content, tiers, len(sentences), file.name)

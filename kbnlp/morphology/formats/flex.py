@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['ANY_LANGUAGE', 'writing_systems', 'detached', 'FlexText', 'flex_lines', 'new_flex', 'merge']
 
-# %% ../../../nbs/library/morphology/formats/flex.ipynb #8bf2b1d0
+# %% ../../../nbs/library/morphology/formats/flex.ipynb #eab19970
+import re
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -116,7 +117,7 @@ def _read_sentence(
         media=media.get(phrase.get("media-file", ""), ""),
     )
 
-# %% ../../../nbs/library/morphology/formats/flex.ipynb #5cf5b87f
+# %% ../../../nbs/library/morphology/formats/flex.ipynb #8e7630be
 def _morph_element(morph: Morph, vernacular: str, language: str) -> Element:
     own = [each for each in morph.details if each.language and each.name in _MORPH_ITEMS]
     own.sort(key=lambda each: each.language not in (vernacular, language))  # On a tie, the first is read as the gloss.
@@ -141,9 +142,11 @@ def writing_systems(sentences: Sequence[Sentence]) -> tuple[str, str]:
     counts = {"txt": Counter[str](), "gls": Counter[str]()}
     for morph in morphs:
         for name, text, language in morph.details:
-            if language and text.strip("-=~ ") == {"txt": morph.form, "gls": morph.gloss}.get(name):
-                counts[name][language] += 1
-    vernacular, analysis = (max(each, key=each.__getitem__, default="") for each in counts.values())
+            if language and text.strip("-=~ ") == {"txt": morph.form, "cf": morph.form}.get(name):
+                counts["txt"][language] += 1
+            elif language and name == "gls":  # A lone second gloss may equal the first, and says little.
+                counts[name][language] += 1 if text.strip("-=~ ") == morph.gloss else -1
+    vernacular, analysis = (max(+each, key=each.__getitem__, default="") for each in counts.values())
     return vernacular, analysis
 
 # %% ../../../nbs/library/morphology/formats/flex.ipynb #4b0d0703
@@ -211,7 +214,7 @@ def _add_words(holder: Element, words: Iterable[Word], vernacular: str, language
         _add(element, "gls", language, word.gloss)
         _add(element, "pos", language, word.given().pos)
 
-# %% ../../../nbs/library/morphology/formats/flex.ipynb #d7852839
+# %% ../../../nbs/library/morphology/formats/flex.ipynb #fcf0ccc9
 class FlexText(Markup):
     """A FLEx export: its `sentences`, and a way to `put` new analyses into it."""
 
@@ -281,13 +284,13 @@ def flex_lines(content: bytes, file: str) -> dict[str, list[str]]:
     lines: dict[str, list[str]] = {}
     for parent in Markup(content, "document", file).root.iter():
         for item in parent.iterfind("item"):
-            if not _is_guess(item) and not _is_ours(item):
-                lines.setdefault(f"{parent.tag} {item.get('type')} ({item.get('lang')})", []).append(text_of(item))
+            name = f"{parent.tag} {item.get('type')} ({item.get('lang')})"
+            lines.setdefault("guesses" if _is_guess(item) or _is_ours(item) else name, []).append(text_of(item))
         if parent.tag == "media":
             lines.setdefault("recording", []).append(parent.get("location", ""))
     return lines
 
-# %% ../../../nbs/library/morphology/formats/flex.ipynb #b552aa7f
+# %% ../../../nbs/library/morphology/formats/flex.ipynb #a0f5a8ab
 def _add_text(root: Element, title: str, sentences: Iterable[Sentence], vernacular: str, language: str) -> None:
     text, recordings = SubElement(root, "interlinear-text"), {}
     _add(text, "title", language, title)
@@ -307,7 +310,8 @@ def _add_text(root: Element, title: str, sentences: Iterable[Sentence], vernacul
         _add_words(SubElement(phrase, "words"), sentence.words, vernacular, language)
         _add(phrase, "gls", language, sentence.translation)
         for note in sentence.notes:
-            _add(phrase, "note", language, note)
+            other = re.fullmatch(r"(gls|lit) \(([\w-]+)\): (.*)", note)  # as `_read_sentence` keeps another translation
+            _add(phrase, *(other.groups() if other else ("note", language, note)))
     if recordings:
         files = SubElement(text, "media-files", {"offset-type": ""})
         files.extend(Element("media", guid=guid, location=location) for guid, location in recordings.items())

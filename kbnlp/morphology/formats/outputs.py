@@ -89,7 +89,7 @@ def _built(sentences: Sequence[Sentence], kind: str, languages: Languages) -> by
             )
     return content
 
-# %% ../../../nbs/library/morphology/formats/outputs.ipynb #d9b6cc12
+# %% ../../../nbs/library/morphology/formats/outputs.ipynb #aa11b8fb
 def _text(sentences: Sequence[Sentence], kind: str, languages: Languages) -> bytes:
     groups = [(origin, list(group)) for origin, group in groupby(sentences, lambda sentence: sentence.origin)]
     if kind == "ELAN" and sum(origin is not None and origin.format == kind for origin, _ in groups) > 1:
@@ -112,7 +112,11 @@ def _text(sentences: Sequence[Sentence], kind: str, languages: Languages) -> byt
 def _writer(sentences: Sequence[Sentence], suffix: str, languages: Languages, latex: str) -> Writer:
     if suffix in SHEETS:
         return partial(write_sheet, review_table(sentences), answers=["yes", "2", "3", "4"], column="ok")
-    publishers = {".tex": partial(as_latex, package=latex), ".docx": as_word, ".html": as_html}
+    publishers: dict[str, Callable[[Sequence[Sentence]], bytes]] = {
+        ".tex": partial(as_latex, package=latex),
+        ".docx": as_word,
+        ".html": as_html,
+    }
     as_text = partial(_text, kind=FORMATS.get(suffix, "backslash"), languages=languages)
     return partial(Path.write_bytes, data=publishers.get(suffix, as_text)(sentences))
 

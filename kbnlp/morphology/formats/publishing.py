@@ -120,7 +120,7 @@ def as_latex(sentences: Sequence[Sentence], package: str = "gb4e") -> bytes:
             blocks.append(f"\\ex\n\\begingl\n{body}\\glft {free} //\n\\endgl\n\\xe")
     return ("\n\n".join(blocks) + "\n").encode("utf-8")
 
-# %% ../../../nbs/library/morphology/formats/publishing.ipynb #edf0cf81
+# %% ../../../nbs/library/morphology/formats/publishing.ipynb #2dd5dfc9
 _STYLE = """body{font:1.05rem/1.4 "Charis SIL","Gentium Plus",serif;max-width:48rem;margin:2rem auto;padding:0 1rem}
 li{margin-bottom:1.2rem}li::marker{content:"(" counter(list-item) ")  "}p{margin:0}
 .word{display:inline-flex;flex-direction:column;margin:0 .9em .3em 0}.gram{font-variant:small-caps}"""
@@ -145,7 +145,7 @@ def _rows(sentence: Sentence, room: float) -> list[list[tuple[float, tuple[str, 
     """The columns with their widths in points, in rows that are no wider than `room`."""
     rows: list[list[tuple[float, tuple[str, ...]]]] = [[]]
     for column in zip(*_lines(sentence), strict=True):
-        width = min(6.2 * max(map(len, column)) + 14, room)
+        width = min(7 * max(map(len, column)) + 14, room)
         if sum(each for each, _ in rows[-1]) + width > room:
             rows.append([])
         rows[-1].append((width, column))

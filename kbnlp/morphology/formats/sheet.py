@@ -136,10 +136,10 @@ def _cells(sentences: Sequence[Sentence], row: list[Occurrence], word: Word) -> 
         "place": place + 1,
     }
 
-# %% ../../../nbs/library/morphology/formats/sheet.ipynb #08921d73
+# %% ../../../nbs/library/morphology/formats/sheet.ipynb #9af8b4c8
 def _needs_entry(morph: Morph) -> bool:
-    """Whether FLEx could not find a morph from its form and gloss alone."""
-    plain = {"cf": as_cell(morph.form, morph.kind), "gls": morph.gloss, "hn": ""}
+    """Whether a morph has more to it than its form and gloss tell."""
+    plain = {"cf": as_cell(morph.form, morph.kind), "gls": morph.gloss, "hn": "", "pos": ""}
     return any(each.text != plain.get(each.name, each.text) for each in morph.details)
 
 

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['guess_tier', 'short_name', 'tied', 'WordReader', 'SentenceReader']
 
-# %% ../../../nbs/library/morphology/formats/utterances.ipynb #169ac041
+# %% ../../../nbs/library/morphology/formats/utterances.ipynb #e9856ce3
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -109,7 +110,7 @@ class WordReader:
             return replace(word, gloss=word.gloss or word.morphs[0].gloss)
         return word
 
-# %% ../../../nbs/library/morphology/formats/utterances.ipynb #74a544d8
+# %% ../../../nbs/library/morphology/formats/utterances.ipynb #ff6da329
 class SentenceReader(WordReader):
     """Reads one speaker's sentences."""
 
@@ -131,6 +132,16 @@ class SentenceReader(WordReader):
             tiers["text"] = next(texts, None)
         return {name: self.value(utterance, sentence, tier) for name, tier in tiers.items()}
 
+    @cached_property
+    def _timed_translations(self) -> list[tuple[float, str]]:
+        """Those of a tier with no parent, each after the time of its middle."""
+        tier = self.layout.translation
+        annotations = tier.annotations() if tier and not tier.parent else []
+        return sorted(
+            (sum((self.document.time(each, end) or (0,))[0] for end in (1, 2)) / 2, text_of(each))
+            for each in annotations
+        )
+
     def _notes(self, utterance: Element) -> Iterator[str]:
         layout, unit = self.layout, self.layout.sentence.unit()
         if unit is not layout.words:
@@ -147,7 +158,10 @@ class SentenceReader(WordReader):
             words = line_up(lines, is_spaced([lines.get("morphs", "")])).words
         numbered = tier.unit() is not tier or "other" in tier.roles
         name = (self.value(utterance, tier, tier.unit()) if numbered else "") or id_of(utterance)
-        translation, speaker = self.value(utterance, tier, layout.translation), tier.element.get("PARTICIPANT", "")
         times = self.document.time(utterance, 1), self.document.time(utterance, 2)
         start, end = (time[0] if time else None for time in times)
+        translation, speaker = self.value(utterance, tier, layout.translation), tier.element.get("PARTICIPANT", "")
+        if start is not None and end is not None:
+            within = slice(*(bisect_left(self._timed_translations, (time, "")) for time in (start, end)))
+            translation = translation or " ".join(text for _, text in self._timed_translations[within])
         return Sentence(tuple(words), translation, "", name, speaker, start, end, tuple(self._notes(utterance)))

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['Headwords', 'headwords_of']
 
-# %% ../../../nbs/library/morphology/glosser/headwords.ipynb #a37f8670
+# %% ../../../nbs/library/morphology/glosser/headwords.ipynb #ab59be78
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...io.answers import letters
@@ -18,14 +18,22 @@ from ..igt.notation import as_cell
 Headwords = dict[Morpheme, tuple[str, ...]]  # each with its variants
 _PLACES = {"prefix": (PREFIX, "-"), "proclitic": (PREFIX, "="), "suffix": (SUFFIX, "-"), "enclitic": (SUFFIX, "=")}
 
-# %% ../../../nbs/library/morphology/glosser/headwords.ipynb #0467b011
-def _glossed(entries: Sequence[Entry], known: set[tuple[str, str]], spaces: bool) -> Iterator[Entry]:
-    """The entries with their glosses in the language in which most match a `known` form and gloss."""
-    details = ((morph.form.lower(), each) for morph, _ in entries for each in morph.details if each.name == "gls")
-    votes = Counter[str]()
-    for form, detail in details:
-        votes[detail.language] += 1 + len(entries) * ((form, letters(detail.text)) in known)
-    language = max(votes, key=votes.__getitem__, default="")
+# %% ../../../nbs/library/morphology/glosser/headwords.ipynb #f90496d4
+def _gloss_language(entries: Sequence[Entry], known: Iterable[Morph]) -> str:
+    """The dictionary's language that has most of the `known` glosses, or that their files name, or else English."""
+    glosses, named = set[str](), set[str]()
+    for morph in known:
+        glosses.add(letters(morph.gloss))
+        named.update(each.language for each in morph.details if each.name == "gls" and morph.gloss in each.text)
+    shared, total = Counter[str](), Counter[str]()
+    for detail in (each for morph, _ in entries for each in morph.details if each.name == "gls"):
+        total[detail.language] += 1
+        shared[detail.language] += not detail.text.isupper() and letters(detail.text) in glosses
+    return max(total, key=lambda each: (shared[each], each in named, each == "en", total[each]), default="")
+
+
+def _glossed(entries: Sequence[Entry], language: str, spaces: bool) -> Iterator[Entry]:
+    """The entries that have a gloss in this language, with that as their morph's."""
     for morph, variants in entries:
         glosses = {each.language: each.text.strip("-=") for each in morph.details if each.name == "gls"}
         if gloss := glosses.get(language, glosses.get("", "")) if glosses else morph.gloss:
@@ -46,7 +54,13 @@ def _as_form(morph: Morph, form: str) -> Morph:
 def headwords_of(entries: Sequence[Entry], known: Mapping[Morpheme, Morph]) -> tuple[Headwords, dict[Morpheme, Morph]]:
     """The dictionary's morphemes with their variants, and the full record of each."""
     spelt = {(each.form.lower(), letters(each.gloss)): each for each in known}
-    glossed = list(_glossed(entries, set(spelt), spaces=50 * sum(" " in each.gloss for each in known) > len(known)))
+    glossed = list(
+        _glossed(
+            entries,
+            _gloss_language(entries, known.values()),
+            spaces=50 * sum(" " in each.gloss for each in known) > len(known),
+        )
+    )
     varied = [
         [(form.lower(), letters(morph.gloss)) in spelt for form in (morph.form, *variants)]
         for morph, variants in glossed

@@ -79,7 +79,7 @@ class _LetterBigrams:
     def score(self, letters: str) -> float:
         return sum(map(self._step, pairwise(f" {letters} ")))
 
-# %% ../../../nbs/library/morphology/glosser/stems.ipynb #42cdcd2a
+# %% ../../../nbs/library/morphology/glosser/stems.ipynb #f6dc268d
 class Stems:
     """The stems of a lexicon, from the weight of each in each spelling, and those `listed` with their variants."""
 
@@ -108,6 +108,7 @@ class Stems:
             if len(sharing) > 20:
                 sharing.sort(key=itemgetter(2), reverse=True)
         self.changes, self.parts = Counter(changes), Counter(parts)
+        self.variable = 0.002 * (len(changes) + 0.1) / (len(changes) + 10)  # Some languages never respell a stem.
         self.letter_bigrams = _LetterBigrams(self.seen)
         self.novelty = math.log((once.count(False) + 1) / (total + 1))
         self.common = math.log(8 / total)  # A stem that was seen this often leaves no room for look-alikes.
@@ -124,7 +125,7 @@ class Stems:
                 if part == "~":
                     score += math.log(0.05)
                 else:
-                    unseen = 0.002 * len(core) ** 2 / 16 ** (len(part) - 1)
+                    unseen = self.variable * len(core) ** 2 / 16 ** (len(part) - 1)
                     score += math.log((self.changes.get((other, part), 0) + unseen) / (self.parts[other] + 2))
                 if stem not in found or (found[stem].source == CHANGED and found[stem].score < score):
                     found[stem] = StemOption(score, stem, CHANGED)

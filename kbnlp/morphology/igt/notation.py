@@ -148,7 +148,7 @@ def as_cells(morphs: Analysis) -> list[tuple[str, str]]:
         cells.append((form, gloss))
     return cells
 
-# %% ../../../nbs/library/morphology/igt/notation.ipynb #b44452d0
+# %% ../../../nbs/library/morphology/igt/notation.ipynb #c784761c
 _ITEM = re.compile(r"(?:^|morph-)(txt|cf|hn|gls|msa)-([\w-]+)")
 
 
@@ -160,9 +160,11 @@ def detail_named(line: str, text: str = "") -> Detail:
 def other_lines(morph: Morph) -> dict[str, str]:
     """A morph's details by the names of their lines, less its form and gloss. Its category is called `pos`."""
     lines = {"pos": morph.category} if morph.category else {}
+    own = {"txt": morph.form, "gls": morph.gloss, "pos": morph.category, "msa": morph.category}
     for name, text, language in morph.details:
-        own = {"txt": morph.form, "gls": morph.gloss, "pos": morph.category, "msa": morph.category}.get(name)
-        if own is None or text.strip("-=~ ") != own.strip("-=~ "):
+        if name in own and text.strip("-=~ ") == own[name].strip("-=~ "):
+            del own[name]  # Another language may have the same gloss.
+        else:
             lines[f"{name}-{language}" if language else name] = text
     return lines
 

@@ -96,3 +96,13 @@ def test_a_real_lift_file_gives_flex_its_citation_forms(public):
     glosser = Glosser().fit(read_igt(public("flex/apalai"))[:5], dictionary=public("lift/apalai"))
     (morph,) = glosser.predict([Sentence((Word("kae"),), "High.")])[0].words[0].morphs
     assert morph.gloss == "high" and ("cf", "kae", "apy") in morph.details
+
+
+def test_the_languages_are_chosen_though_no_headword_is_in_the_texts(save):
+    lift = LIFT.replace("<text>ev<", "<text>eve<").replace(
+        "<lexical-unit>", '<lexical-unit><form lang="ipa"><text>β</text></form>', 1
+    )
+    path, done = save("lexicon.lift", lift), read_igt(save("done.txt", "\\t at\n\\m at\n\\g horse\n"))
+    for entries, gloss in (read_dictionary(path), "goat"), (read_dictionary(path, gloss_language="id"), "kambing"):
+        (morph,) = Glosser().fit(done, entries).predict([Sentence((Word("wutup"),))])[0].words[0].morphs
+        assert (morph.form, morph.gloss) == ("wutup", gloss)

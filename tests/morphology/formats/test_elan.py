@@ -71,7 +71,7 @@ def test_elan_gets_the_tiers_that_it_lacks(tiers, save, glosser):
 
 
 def test_elan_layouts_that_would_be_misread_are_asked_about(save):
-    with pytest.raises(ValueError, match="not where its gloss can be"):
+    with pytest.raises(ValueError, match="the tier of the gloss must depend"):
         read_igt(save("one.eaf", eaf(SPEECH, WORDS, MORPHS, GLOSSES[0])), {"gloss": "alpha"})
     whole = "gloss", "beta", "Association", [("a9", "a2", "homewards")]
     assert read_igt(save("whole.eaf", eaf(SPEECH, WORDS, whole)))[0].words[0].gloss == "homewards"
@@ -182,3 +182,13 @@ def test_a_folder_of_recordings_goes_to_a_folder(save):
     for name in "a.eaf", "may/b.eaf", "notes.txt":
         assert [line[2] for line in lines(read_igt(f"out/{name}"))] == ["house-DAT", "come-PST-1SG"]
     assert main("gloss in --train samples/glossed -o in".split()) == 1
+
+
+def test_a_translation_on_a_tier_of_its_own_goes_by_time(save):
+    tiers = ("tx", "", "", [("u0", "", "evde kaldı")]), ("English", "", "", [("e0", "", "stayed at home")])
+    assert [each.translation for each in read_igt(save("apart.eaf", eaf(*tiers)))] == ["stayed at home"]
+
+
+def test_a_speaker_who_is_passed_over_is_named(save):
+    with pytest.warns(UserWarning, match="Passed over tx@B"):
+        read_igt(save("two.eaf", eaf(TOP, *LAYOUTS["cut words"], ("tx@B", "", "", [("b0", "", "geldim")]))))

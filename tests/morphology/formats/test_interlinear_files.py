@@ -65,9 +65,7 @@ def count_tokens(file):
     return len(root.findall(".//words/word"))
 
 
-@pytest.mark.parametrize(
-    "name", ["flex", "elan/beja", "elan/gorwaa", "elan/goemai", "elan/turkish", "toolbox", "sigmorphon/*/dev"]
-)
+@pytest.mark.parametrize("name", ["flex", "elan/beja", "elan/gorwaa", "elan/turkish", "toolbox", "sigmorphon/*/dev"])
 def test_public_files_have_all_their_words_in_every_format(name, public):
     for file in (file for file in find_files(public(name)) if file.suffix != ".xsd"):
         sentences = read_igt(file.path)

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -182,3 +183,9 @@ def test_each_reading_of_a_homograph_has_a_row():
         ["face", 2],
         ["hundred", 1],
     ]
+
+
+def test_a_corrected_gloss_keeps_the_part_of_speech_that_the_row_shows():
+    text = [Sentence((with_guess_note(replace(parse_word("ev", "ev", "hose"), pos="n"), "0.5p"),))]
+    write_table(review_table(text).assign(gloss="house"), "review.csv")
+    assert apply_review(text, "review.csv")[0].words[0].given().pos == "n"

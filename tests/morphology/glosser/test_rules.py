@@ -57,3 +57,9 @@ def test_parts_of_speech_are_guessed_written_and_never_learned_from(suffix, save
     write_igt(glosser.predict(read_igt(save("new.txt", "\\ref 2\n\\tx sefin wutumi\n"))), f"out{suffix}")
     words = words_in(read_igt(f"out{suffix}"))
     assert [(word.pos, word.given().pos) for word in words] == [("v", ""), ("n", "")]
+
+
+def test_a_tag_for_each_morph_stays_so(save):
+    glosser = Glosser().fit(read_igt(save("done.txt", "\\t natami\n\\m nata-mi\n\\g road-PL\n\\p n-sfx\n")))
+    write_igt(glosser.predict(read_igt(save("new.txt", "\\t wutumi\n"))), "out.txt")
+    assert [morph.category for morph in read_igt("out.txt")[0].words[0].morphs] == ["n", "sfx"]
