@@ -4,6 +4,7 @@ import argparse
 from importlib import import_module
 
 MODULES = {  # each has a `rebuild_weights`
+    "abbreviations": "kbnlp.sentences.abbreviations",
     "summarizer": "kbnlp.sentences.default_weights",
     "recognizer": "kbnlp.entities.default_weights",
     "names": "kbnlp.names.matching.training",

@@ -16,7 +16,7 @@ from ..io import read_text
 from ..sentences import OutlierFinder, split_sentences, summarize
 from ..stats import henze_zirkler, mardia
 
-# %% ../../nbs/library/benchmarks/sentences.ipynb #0a84c64b
+# %% ../../nbs/library/benchmarks/sentences.ipynb #9aa7c415
 def _documents(source: str, sentences: int) -> list[Document]:
     """Documents in 30 made-up categories, with about this many sentences between them."""
     documents: list[Document] = []
@@ -38,7 +38,7 @@ def long_text(source: str, characters: int) -> str:
 
 def _fitting(source: str, sentences: int) -> Work:
     documents = _documents(source, sentences)
-    return lambda: OutlierFinder().fit(documents).thresholds
+    return lambda: OutlierFinder().fit(documents).corpus
 
 
 def _draft() -> str:

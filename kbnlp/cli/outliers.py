@@ -13,10 +13,11 @@ from pathlib import Path
 from .options import TABLE_OUTPUTS, AddCommand, add_encoding, add_force
 from ..io import ModelOutput, Output, check_output, parse_encodings, write_table, write_text
 
-# %% ../../nbs/library/cli/outliers.ipynb #c56f0b9b
+# %% ../../nbs/library/cli/outliers.ipynb #8b46b380
 def _outliers(args: argparse.Namespace) -> None:
     from kbnlp.corpus import read_corpus, read_document
     from kbnlp.sentences import OutlierFinder, highlighted_page
+    from kbnlp.sentences.highlights import verdict
 
     check_output(args.output, [".html", *TABLE_OUTPUTS], args.draft, args.corpus)
     output = args.output and Output(args.output, args.force)
@@ -28,7 +29,7 @@ def _outliers(args: argparse.Namespace) -> None:
         corpus = read_corpus(
             args.corpus, args.text, category=args.category_column, encoding=encodings, sheet=args.sheet
         )
-        finder = OutlierFinder(args.method).fit(corpus)
+        finder = OutlierFinder(args.method, args.rate, encoder=args.encoder).fit(corpus, args.corpus)
     if saved:
         saved.write(finder.save)
     table = finder.score(draft, args.category)
@@ -46,11 +47,9 @@ def _outliers(args: argparse.Namespace) -> None:
             .fillna({"flag": "", "words": "", "note": ""})
             .to_string(index=False, na_rep="", float_format="%.2f")
         )
-    category = f" Category: {table.attrs['category']}." if table.attrs["category"] else ""
-    small = "" if finder.thresholds else " The corpus is too small to say how high a score must be."
-    print(f"{(table['flag'] != '').sum()} of {len(table)} sentences are flagged.{category}{small}")
+    print(verdict(table))
 
-# %% ../../nbs/library/cli/outliers.ipynb #c91ce1b5
+# %% ../../nbs/library/cli/outliers.ipynb #e079f9fe
 def add_outliers(command: AddCommand) -> None:
     job = command("outliers", _outliers, "find the sentences of a draft that don't belong")
     job.add_argument("draft", metavar="DRAFT", help="a text, Word, PDF, Markdown, HTML or JATS file")
@@ -62,8 +61,10 @@ def add_outliers(command: AddCommand) -> None:
     job.add_argument("--category-column", metavar="COLUMN", help="the corpus's column of categories")
     job.add_argument("--sheet", help="the corpus's sheet, in a workbook")
     job.add_argument(
-        "--method", default="likelihood", help="likelihood (the default), cosine, euclidean or mahalanobis"
+        "--method", default="likelihood", help="likelihood (the default), tfidf, cosine, euclidean or mahalanobis"
     )
+    job.add_argument("--rate", type=float, default=0.01, help="the most flags for each sentence of a clean draft")
+    job.add_argument("--encoder", help="minilm, to tell English categories apart a little better (default: none)")
     job.add_argument("--save", metavar="DIR", help="save the fitted finder")
     job.add_argument("-o", "--output", help="a highlighted page (.html), or a table (.csv, .xlsx)")
     add_encoding(job, "DRAFT")

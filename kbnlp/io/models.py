@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['MODEL_FORMAT', 'read_description', 'save_model', 'load_model']
 
-# %% ../../nbs/library/io/models.ipynb #52cc4be3
+# %% ../../nbs/library/io/models.ipynb #c01f4bbe
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,7 +20,7 @@ from .files import Source
 if TYPE_CHECKING:
     import numpy as np
 
-MODEL_FORMAT = 2  # the newest, which only recognizers and glossers need
+MODEL_FORMAT = 2  # the newest, which recognizers, glossers and outlier finders need
 
 # %% ../../nbs/library/io/models.ipynb #3b7f3d41
 def read_description(path: Source, kind: str) -> dict[str, Any]:

@@ -5,19 +5,21 @@
 # %% auto #0
 __all__ = ['Collection', 'OutlierFinder', 'SentenceSpace', 'compare_groups', 'detection_scores', 'highlight', 'highlighted_page',
            'keywords', 'overlap', 'plant_intruders', 'plot_densities', 'read_summarized', 'rouge_scores',
-           'sentence_spans', 'split_sentences', 'summarize']
+           'sentence_spans', 'split_sentences', 'splitting_scores', 'summarize']
 
-# %% ../../nbs/library/sentences/index.ipynb #d3b38e63
+# %% ../../nbs/library/sentences/index.ipynb #d5857e40
+from .boundaries import splitting_scores
 from .collection import Collection
 from .highlights import highlight, highlighted_page
 from .intruders import detection_scores, plant_intruders
+from .keyphrases import keywords
 from .outliers import OutlierFinder
 from .references import read_summarized, rouge_scores
 from .spaces import SentenceSpace, compare_groups, overlap, plot_densities
 from .splitting import sentence_spans, split_sentences
-from .summaries import keywords, summarize
+from .summaries import summarize
 
-# %% ../../nbs/library/sentences/index.ipynb #c6cd3be9
+# %% ../../nbs/library/sentences/index.ipynb #7954ba2a
 _all_ = [
     "Collection",
     "OutlierFinder",
@@ -34,5 +36,6 @@ _all_ = [
     "rouge_scores",
     "sentence_spans",
     "split_sentences",
+    "splitting_scores",
     "summarize",
 ]

@@ -66,7 +66,7 @@ def _mean_of_others(points: np.ndarray) -> np.ndarray:
     others = np.isfinite(points[:, 0]).sum() - 1
     return (np.nansum(points, axis=0) - points) / (others or np.nan)
 
-# %% ../../nbs/library/sentences/centroids.ipynb #0b765e60
+# %% ../../nbs/library/sentences/centroids.ipynb #e8bc2b0e
 class Centroids(Scorer):
     """Scores by distance from a centre. `fit_centroids` makes one."""
 
@@ -95,7 +95,9 @@ class Centroids(Scorer):
         whole = self._pool(sparse.csr_array(counts.sum(axis=0)[None]), words)[0]
         return int(self._distances(whole, self.arrays["centres"][:-1]).argmin())
 
-    def score(self, counts: sparse.csr_array, words: Sequence[str], category: int) -> dict[str, LevelScores]:
+    def score(
+        self, counts: sparse.csr_array, words: Sequence[str], category: int, opinion: np.ndarray | None = None
+    ) -> dict[str, LevelScores]:
         points, weights, vectors = self._pool(counts, words)
         centres = {"corpus": self.arrays["centres"][-1]}
         if category >= 0:

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['LEVELS', 'LevelScores', 'Collection', 'membership', 'Scorer']
 
-# %% ../../nbs/library/sentences/collection.ipynb #c10c7492
+# %% ../../nbs/library/sentences/collection.ipynb #24b2f3e7
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,11 +20,11 @@ from scipy import sparse
 from ..corpus import Document
 from ..corpus.bags import bags_of_words
 from ..display import tracked
-from .splitting import split_sentences
+from .structure import prose_of
 
 LEVELS = ("corpus", "category", "document")
 
-# %% ../../nbs/library/sentences/collection.ipynb #6bf08e67
+# %% ../../nbs/library/sentences/collection.ipynb #9c47f73c
 @dataclass(frozen=True)
 class Collection:
     """`counts` has a row for each of `sentences` and a column for each of `words`.
@@ -45,7 +45,7 @@ class Collection:
         sentences: list[str] = []
         sizes, labels = [], []
         for document in tracked(documents, "Splitting", "documents"):
-            own = split_sentences(document.text)
+            own = prose_of(document)
             sentences += own
             sizes.append(len(own))
             labels.append(str(document.category) if own and document.category is not None else None)
@@ -81,7 +81,7 @@ def membership(groups: np.ndarray, count: int | None = None) -> sparse.csr_array
         count = groups.max() + 1
     return sparse.csr_array((np.ones(len(rows), np.float32), (groups[rows], rows)), (count, len(groups)))
 
-# %% ../../nbs/library/sentences/collection.ipynb #85662722
+# %% ../../nbs/library/sentences/collection.ipynb #1e27b911
 LevelScores = tuple[np.ndarray, sparse.csr_array]  # a score for each sentence, and its words' shares of it
 
 
@@ -101,5 +101,10 @@ class Scorer(ABC):
         """The category that a whole draft is most like."""
 
     @abstractmethod
-    def score(self, counts: sparse.csr_array, words: Sequence[str], category: int) -> dict[str, LevelScores]:
-        """Each level's scores for a draft's sentences. With a `category` of -1, that level is left out."""
+    def score(
+        self, counts: sparse.csr_array, words: Sequence[str], category: int, opinion: np.ndarray | None = None
+    ) -> dict[str, LevelScores]:
+        """Each level's scores for a draft's sentences. With a `category` of -1, that level is left out.
+
+        `opinion` is an encoder's log-odds for each sentence and category, for a method that can use them.
+        """

@@ -6,15 +6,16 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['highlight', 'highlighted_page']
+__all__ = ['highlight', 'verdict', 'highlighted_page']
 
-# %% ../../nbs/library/sentences/highlights.ipynb #a9a5cf94
+# %% ../../nbs/library/sentences/highlights.ipynb #cf5189dd
+import re
 from html import escape
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from ..display.pages import html_page
-from ..io.text import nfc
-from .splitting import sentence_spans
+from .structure import PROSE, Draft, parts_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,25 +35,48 @@ def _marked(sentence: str, flag: str, words: str) -> str:
     colour, meaning = _MARKS[flag]
     return f'<mark style="background: {colour}">{escape(sentence)}</mark> <small>[{meaning}: {escape(words)}]</small>'
 
-# %% ../../nbs/library/sentences/highlights.ipynb #108ac452
-def highlight(draft: str, scores: pd.DataFrame) -> str:
+# %% ../../nbs/library/sentences/highlights.ipynb #0e840ab8
+def highlight(draft: Draft, scores: pd.DataFrame) -> str:
     """HTML for a draft, given the table that `OutlierFinder.score` made of it."""
-    draft, rows = nfc(draft), scores.itertuples()
-    pieces, end = [], 0
-    for span in sentence_spans(draft):
-        if span.heading:
-            pieces.append(f"</p><p><b>{escape(span.text)}</b></p><p>")
+    rows, pieces = zip(scores["sentence"], scores["flag"].fillna(""), scores["words"].fillna(""), strict=True), []
+    for kind, run in groupby(parts_of(draft), lambda part: part.kind):
+        texts = [[part.text for part in own] for _, own in groupby(run, lambda part: part.paragraph)]
+        if kind in PROSE:
+            lines = [" ".join(_marked(*next(rows)) for _ in own) for own in texts]
+            if kind == "list item":
+                items = (re.sub(r"^(<mark[^>]*>)?[-*•–—·▪]\s", r"\1", line) for line in lines)
+                pieces.append(f"<ul>{''.join(f'<li>{item}</li>' for item in items)}</ul>")
+            else:
+                pieces += [f"<p>{line}</p>" for line in lines]
+        elif kind == "heading":
+            pieces += [f"<p><b>{escape(text.lstrip('# '))}</b></p>" for (text,) in texts]
         else:
-            row = next(rows)
-            after_blank_line = draft.count("\n", end, span.start) > 1
-            pieces.append("</p><p>" if after_blank_line else " ")
-            pieces.append(_marked(span.text, str(row.flag or ""), str(row.words)))
-        end = span.end
-    return f"<p>{''.join(pieces)}</p>".replace("<p></p>", "")
+            aside = escape("\n".join(text for (text,) in texts))
+            pieces.append(
+                f'<p style="color: #6b6b6b; white-space: pre-wrap"><small>[set aside: {kind}]\n{aside}</small></p>'
+            )
+    return "".join(pieces)
+
+# %% ../../nbs/library/sentences/highlights.ipynb #9f4e370a
+def verdict(scores: pd.DataFrame) -> str:
+    """A line on what was found, and against what."""
+    about = scores.attrs
+    if about.get("unjudged"):
+        found = f"These {len(scores):,} sentences could not be judged: {about['unjudged']}."
+    else:
+        found = f"{(scores['flag'] != '').sum():,} of {len(scores):,} sentences are flagged."
+    corpus = f" Compared with {about['corpus']}." if about.get("corpus") else ""
+    return found + corpus + (f" Category: {about['category']}." if about.get("category") else "")
 
 
-def highlighted_page(draft: str, scores: pd.DataFrame, title: str = "Sentences to reread") -> str:
-    """The same as a whole page."""
-    category = f" Category: {escape(scores.attrs['category'])}." if scores.attrs.get("category") else ""
-    flagged = f"<blockquote>{(scores['flag'] != '').sum()} of {len(scores)} sentences stand out.{category}</blockquote>"
-    return html_page(title, f"<h1>{escape(title)}</h1>{flagged}{highlight(draft, scores)}")
+def highlighted_page(draft: Draft, scores: pd.DataFrame, title: str = "Sentences to reread") -> str:
+    """A whole page: the verdict, the marked draft, and the five sentences that came nearest to a flag."""
+    by = "margin" if "margin" in scores and scores["margin"].count() else "document"
+    misses = scores[scores["flag"] == ""].dropna(subset=by).nlargest(5, by)["sentence"]
+    listed = f"<h2>Near misses</h2><ol>{''.join(f'<li>{escape(each)}</li>' for each in misses)}</ol>" * bool(
+        len(misses)
+    )
+    return html_page(
+        title,
+        f"<h1>{escape(title)}</h1><blockquote>{escape(verdict(scores))}</blockquote>{highlight(draft, scores)}{listed}",
+    )

@@ -61,22 +61,20 @@ def plant_intruders(
         raise ValueError("Planting intruders takes at least seven documents, of three sentences or more.")
     return collection.select(learned), trials
 
-# %% ../../nbs/library/sentences/intruders.ipynb #8639da6b
+# %% ../../nbs/library/sentences/intruders.ipynb #1904de1c
 def detection_scores(finder: OutlierFinder, trials: Iterable[Trial]) -> pd.DataFrame:
-    """Each level's AUC and precision at 1 with their margins, and the share of real sentences that it flags."""
+    """AUC and precision at 1 by level, with margins, and the shares of intruders and of real sentences flagged."""
     rows = []
     for trial in tracked(trials, f"Trying {finder.method}", "drafts"):
         table = finder.score(trial.sentences, trial.category)
         for level in trial.levels:
             *own, stray = np.nan_to_num(table[level].to_numpy(), nan=-np.inf)
             auc = (np.mean(own < stray) + np.mean(own <= stray)) / 2
-            false_flags = np.mean(np.array(own) > finder.thresholds.get(level, np.inf))
-            rows.append((level, trial.document, auc, float(auc == 1), false_flags))
-    outcomes = pd.DataFrame(rows, columns=["level", "document", "AUC", "precision at 1", "false flags"])
+            *others, flagged = table["flag"] != ""
+            rows.append((level, trial.document, auc, float(auc == 1), flagged, sum(others), len(others)))
+    outcomes = pd.DataFrame(rows, columns=["level", "document", "AUC", "precision at 1", "flagged", "flags", "size"])
     documents = outcomes.groupby(["level", "document"]).mean()
     margins = documents.groupby("level").agg(lambda values: mean_interval(values)[2] - values.mean()).add_suffix(" ±")
-    return (
-        documents.groupby("level")
-        .mean()
-        .join(margins)[["AUC", "AUC ±", "precision at 1", "precision at 1 ±", "false flags"]]
-    )
+    table = documents.groupby("level").mean().join(margins)
+    table["false flags"] = table["flags"] / table["size"]
+    return table[["AUC", "AUC ±", "precision at 1", "precision at 1 ±", "flagged", "false flags"]]

@@ -91,13 +91,20 @@ def _against_corpus(present: sparse.csr_array, word_odds: np.ndarray) -> LevelSc
     contributions = sparse.csr_array(present * -word_odds)
     return contributions.sum(axis=1) / present.sum(axis=1).clip(1) ** 0.25, contributions
 
-# %% ../../nbs/library/sentences/likelihood.ipynb #29447a32
+# %% ../../nbs/library/sentences/likelihood.ipynb #bd2dbbd7
 def _against_category(
-    arrays: dict[str, np.ndarray], present: sparse.csr_array, places: np.ndarray, topics: np.ndarray, category: int
+    arrays: dict[str, np.ndarray],
+    present: sparse.csr_array,
+    places: np.ndarray,
+    topics: np.ndarray,
+    category: int,
+    opinion: np.ndarray | None,
 ) -> LevelScores:
     odds, sizes = _rows(arrays["category_odds"], places), arrays["category_sizes"]
     likeness = _unit(topics) @ arrays["centres"].T * np.sqrt(present.sum(axis=1))[:, None]
     log_odds = 0.15 * (present @ odds) + likeness
+    if opinion is not None:
+        log_odds = 0.7 * log_odds + 0.4 * opinion
     prior = np.log(sizes / sizes.sum() + 1e-3)
     scores = np.logaddexp.reduce(log_odds + prior, axis=1) - log_odds[:, category]
     # A stem that is rare in this category contributes the more if another category favours it.
@@ -119,7 +126,7 @@ def _against_document(
     # Every word that is new to the draft is equally surprising, so the rarest are named first.
     return scores, sparse.csr_array((surprise * -np.log(usual[cells.col]), cells.coords), cells.shape)
 
-# %% ../../nbs/library/sentences/likelihood.ipynb #b8ac6d73
+# %% ../../nbs/library/sentences/likelihood.ipynb #42209424
 class Likelihood(Scorer):
     """Scores by likelihood ratios. `fit_likelihood` makes one."""
 
@@ -138,14 +145,16 @@ class Likelihood(Scorer):
         topics = np.log1p(counts.sum(axis=0)) @ _rows(self.arrays["topics"], places)
         return int(np.argmax(self.arrays["centres"] @ topics))
 
-    def score(self, counts: sparse.csr_array, words: Sequence[str], category: int) -> dict[str, LevelScores]:
+    def score(
+        self, counts: sparse.csr_array, words: Sequence[str], category: int, opinion: np.ndarray | None = None
+    ) -> dict[str, LevelScores]:
         stems: dict[str, int] = {}
         to_stems = stem_matrix(words, stems)
         present, places = (counts @ to_stems).sign(), self._places("stems", list(stems))
         topics = present @ _rows(self.arrays["topics"], places)
         by_stem = {"document": _against_document(self.arrays, present, places, topics)}
         if category >= 0:
-            by_stem["category"] = _against_category(self.arrays, present, places, topics, category)
+            by_stem["category"] = _against_category(self.arrays, present, places, topics, category, opinion)
 
         word_odds = _rows(self.arrays["word_odds"], self._places("words", words), unknown=np.log(0.5))
         by_level = {"corpus": _against_corpus(counts.sign(), word_odds)}

@@ -8,9 +8,12 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['OUTLIER_METHODS', 'OutlierFinder']
 
-# %% ../../nbs/library/sentences/outliers.ipynb #cbdffc1d
-from collections.abc import Callable, Iterable, Sequence
+# %% ../../nbs/library/sentences/outliers.ipynb #d2daecc1
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from functools import partial
+from os import PathLike
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,26 +23,32 @@ from ..checks import check_choice, check_range
 from ..corpus import CorpusLike, read_corpus
 from ..corpus.bags import bags_of_words
 from ..io import Source, load_model, save_model
+from ..learning.encoders import Encoder, make_encoder
 from .centroids import Centroids, fit_centroids
 from .collection import LEVELS, Collection, Scorer
+from .cosines import Cosines, fit_cosines
+from .flagging import FEWEST_SCORES, Flagger, fit_flagger
 from .likelihood import Likelihood, fit_likelihood
-from .splitting import split_sentences
+from .meanings import category_log_odds, fit_directions
+from .structure import Draft, prose_of
 
 if TYPE_CHECKING:
     import pandas as pd
     from gensim.models import KeyedVectors
 
-OUTLIER_METHODS = ("likelihood", "cosine", "euclidean", "mahalanobis")
+OUTLIER_METHODS = ("likelihood", "tfidf", "cosine", "euclidean", "mahalanobis")
 
-# %% ../../nbs/library/sentences/outliers.ipynb #86af7bc2
+# %% ../../nbs/library/sentences/outliers.ipynb #725efaa6
 def _scores(
-    scorer: Scorer, sentences: Sequence[str], category: int
+    scorer: Scorer, sentences: Sequence[str], category: int, encoder: Encoder | None
 ) -> tuple[pd.DataFrame, dict[str, sparse.csr_array], list[str]]:
     """Each level's scores with a note for each sentence, each level's contributions, and the words that make them."""
     import pandas as pd
 
     counts, words = bags_of_words(sentences)
-    by_level = scorer.score(counts, words, category) if words else {}
+    directions = scorer.arrays.get("directions")
+    opinion = category_log_odds(directions, encoder, sentences) if encoder and directions is not None else None
+    by_level = scorer.score(counts, words, category, opinion) if words else {}
     columns = {level: by_level[level][0] if level in by_level else np.nan for level in LEVELS}
     scores = pd.DataFrame(columns, range(len(sentences)), dtype=float)
     wordless, unknown = counts.sum(axis=1) == 0, counts @ scorer.knows(words) == 0
@@ -52,7 +61,7 @@ def _scores(
     )
     return scores, {level: sparse.csr_array(contributions) for level, (_, contributions) in by_level.items()}, words
 
-# %% ../../nbs/library/sentences/outliers.ipynb #76be7986
+# %% ../../nbs/library/sentences/outliers.ipynb #764be135
 def _top_words(contributions: sparse.csr_array, row: int, words: list[str]) -> str:
     own = slice(*contributions.indptr[row : row + 2])
     shares, columns = contributions.data[own], contributions.indices[own]
@@ -60,13 +69,15 @@ def _top_words(contributions: sparse.csr_array, row: int, words: list[str]) -> s
     return ", ".join(words[column] for column in columns[worst])
 
 
-def _flagged(scorer: Scorer, sentences: list[str], category: int, thresholds: dict[str, float]) -> pd.DataFrame:
+def _flagged(
+    scorer: Scorer, sentences: list[str], category: int, flagger: Flagger, encoder: Encoder | None
+) -> pd.DataFrame:
     """The table that `OutlierFinder.score` gives."""
-    table, contributions, words = _scores(scorer, sentences, category)
-    flags = np.select([table[level] > thresholds.get(level, np.inf) for level in LEVELS], LEVELS, "")
+    table, contributions, words = _scores(scorer, sentences, category, encoder)
+    flags, margins = flagger.flags(table)
     reasons = [_top_words(contributions[flag], row, words) if flag else "" for row, flag in enumerate(flags)]
-    table = table.assign(sentence=sentences, flag=flags, words=reasons)
-    return table[["sentence", *LEVELS, "flag", "words", "note"]]
+    table = table.assign(sentence=sentences, margin=margins, flag=flags, words=reasons)
+    return table[["sentence", *LEVELS, "margin", "flag", "words", "note"]]
 
 # %% ../../nbs/library/sentences/outliers.ipynb #7ea5ea18
 def _category_number(name: str, categories: list[str]) -> int:
@@ -80,26 +91,24 @@ def _category_number(name: str, categories: list[str]) -> int:
 def _usable(category: int, categories: list[str]) -> int:
     return category if len(categories) > 1 else -1
 
-# %% ../../nbs/library/sentences/outliers.ipynb #646d9568
-def _thresholds(
-    collection: Collection, fit: Callable[[Collection], Scorer], rate: float, seed: int
-) -> dict[str, float]:
-    """For each level, the score that a share `rate` of held-out sentences exceed."""
-    import pandas as pd
-
+# %% ../../nbs/library/sentences/outliers.ipynb #27c36bc6
+def _calibrate(
+    collection: Collection, fit: Callable[[Collection], Scorer], rate: float, seed: int, encoder: Encoder | None
+) -> Flagger:
     if len(collection.sentences) < 50:
-        return {}
+        return Flagger()
     drafts = collection.passages(min_documents=10, length=10)
     order = np.random.default_rng(seed).permutation(np.unique(drafts))
-    held = order[: np.clip(len(order) // 5, 1, 300)]
-    scorer = fit(collection.select(~np.isin(drafts, held)))
-    tables = []
-    for draft in held:
-        own = np.flatnonzero(drafts == draft)
-        category = _usable(collection.categories[own[0]], collection.category_names)
-        tables.append(_scores(scorer, list(collection.sentences[own]), category)[0])
-    scores = pd.concat(tables)
-    return {level: float(scores[level].quantile(1 - rate)) for level in LEVELS if scores[level].count() >= 20}
+    sizes = np.bincount(drafts)[order].cumsum()
+    enough = np.searchsorted(sizes, 3000 if encoder else 8000) + 1
+    held = order[: min(max(len(order) // 5, np.searchsorted(sizes, FEWEST_SCORES) + 1), enough, 1000)]
+    scorer = fit(collection.select(~np.isin(drafts, held[: len(order) - 1])))
+
+    def score(run: np.ndarray) -> pd.DataFrame:
+        category = _usable(collection.categories[run[0]], collection.category_names)
+        return _scores(scorer, list(collection.sentences[run]), category, encoder)[0]
+
+    return fit_flagger([np.flatnonzero(drafts == draft) for draft in held], score, rate)
 
 # %% ../../nbs/library/sentences/outliers.ipynb #449dd440
 def _own_vectors(collection: Collection, seed: int) -> KeyedVectors:
@@ -108,31 +117,53 @@ def _own_vectors(collection: Collection, seed: int) -> KeyedVectors:
     min_count = 5 if collection.counts.sum() > 50_000 else 1
     return train_vectors(list(collection.sentences), "glove", dim=50, min_count=min_count, seed=seed)
 
-# %% ../../nbs/library/sentences/outliers.ipynb #4be6116b
+# %% ../../nbs/library/sentences/outliers.ipynb #9cb28ca9
+def _fit_with_encoder(collection: Collection, encoder: Encoder | None) -> Scorer:
+    scorer = fit_likelihood(collection)
+    if encoder and len(np.unique(collection.categories[collection.categories >= 0])) > 1:
+        scorer.arrays["directions"] = fit_directions(collection, encoder)
+    return scorer
+
+
 class OutlierFinder:
-    """Learns what a corpus's sentences are like. The distance methods use `vectors`, or else train GloVe's."""
+    """Learns what a corpus's sentences are like.
+
+    A clean draft gets flags on at most about a share `rate` of its sentences. The distance methods use `vectors`, or
+    else train GloVe's. An `encoder`, such as "minilm", helps the likelihood method to tell categories apart.
+    """
 
     def __init__(
-        self, method: str = "likelihood", rate: float = 0.02, vectors: KeyedVectors | None = None, seed: int = 0
+        self,
+        method: str = "likelihood",
+        rate: float = 0.01,
+        vectors: KeyedVectors | None = None,
+        seed: int = 0,
+        encoder: str | None = None,
     ):
         check_choice("outlier method", method, OUTLIER_METHODS)
         check_range(0.0, 1.0, rate=rate)
-        self.method, self.rate, self.vectors, self.seed = method, rate, vectors, seed
+        self.method, self.rate, self.vectors, self.seed, self.encoder = method, rate, vectors, seed, encoder
         self.categories: list[str] = []
-        self.thresholds: dict[str, float] = {}
+        self.corpus, self._flagger, self._encoder = "", Flagger(), make_encoder(encoder)
         self._scorer: Scorer | None = None
 
-    def fit(self, corpus: CorpusLike | Collection) -> OutlierFinder:
-        """Learn from documents, and from their categories if they have any."""
+    def fit(self, corpus: CorpusLike | Collection, name: str = "") -> OutlierFinder:
+        """Learn from documents, and from their categories if they have any. A page calls them by this `name`."""
         collection = corpus if isinstance(corpus, Collection) else Collection.of(read_corpus(corpus))
         if np.count_nonzero(collection.counts.sum(axis=1)) < 2:
             raise ValueError("The corpus needs at least two sentences with words in them.")
-        fit: Callable[[Collection], Scorer] = fit_likelihood
-        if self.method != "likelihood":
+        fit: Callable[[Collection], Scorer] = partial(_fit_with_encoder, encoder=self._encoder)
+        if self.method == "tfidf":
+            fit = fit_cosines
+        elif self.method != "likelihood":
             vectors = _own_vectors(collection, self.seed) if self.vectors is None else self.vectors
             fit = partial(fit_centroids, distance=self.method, vectors=vectors)
         self._scorer, self.categories = fit(collection), collection.category_names
-        self.thresholds = _thresholds(collection, fit, self.rate, self.seed)
+        self._flagger = _calibrate(collection, fit, self.rate, self.seed, self._encoder)
+        name = PurePath(name or (corpus if isinstance(corpus, str | PathLike) else "")).name or "the corpus"
+        self.corpus = (
+            f"{name} ({len(np.unique(collection.documents)):,} documents, {len(collection.sentences):,} sentences)"
+        )
         return self
 
     @property
@@ -141,31 +172,42 @@ class OutlierFinder:
             raise ValueError("Fit the finder on a corpus first.")
         return self._scorer
 
-    def score(self, draft: str | Iterable[str], category: str | None = None) -> pd.DataFrame:
-        """A row for each sentence, with a score at each level: higher is more out of place.
+    def score(self, draft: Draft, category: str | None = None) -> pd.DataFrame:
+        """A row for each sentence of prose, with a score at each level: higher is more out of place.
 
-        `flag` is the first level at which it stands out, and `words` says why. Where a score is NaN, `note` says why.
-        Without a `category`, the nearest is used. Either way it is in the table's `attrs["category"]`.
+        `flag` is the level at which it stands out, and `words` says why. `margin` is how far it is past the cut-off,
+        so the near misses are just under 0. Where a score is NaN, `note` says why. Without a `category`, the nearest
+        is used. The table's `attrs` have the `category`, the `corpus`, and why it is `unjudged` if it is.
         """
-        sentences = split_sentences(draft)
-        if not sentences:
+        if not (sentences := prose_of(draft)):
             raise ValueError("The draft is empty.")
         if category is not None:
             number = _category_number(str(category), self.categories)
         else:
             number = self.scorer.nearest_category(*bags_of_words(sentences)) if self.categories else -1
-        table = _flagged(self.scorer, sentences, _usable(number, self.categories), self.thresholds)
-        table.attrs["category"] = self.categories[number] if number >= 0 else None
+        table = _flagged(self.scorer, sentences, _usable(number, self.categories), self._flagger, self._encoder)
+        unjudged = "" if table["document"].count() else "the draft has too few sentences to compare"
+        if not self._flagger.thresholds:
+            unjudged = "the corpus is too small to say how high a score must be"
+        table.attrs |= {
+            "category": self.categories[number] if number >= 0 else None,
+            "corpus": self.corpus,
+            "unjudged": unjudged,
+        }
         return table
 
     def save(self, path: Source) -> None:
-        own = {name: getattr(self, name) for name in ("method", "rate", "seed", "categories", "thresholds")}
-        save_model(path, "outlier finder", own | {"scorer": self.scorer.settings}, self.scorer.arrays)
+        own = {name: getattr(self, name) for name in ("method", "rate", "seed", "encoder", "categories", "corpus")}
+        settings = own | asdict(self._flagger) | {"scorer": self.scorer.settings}
+        save_model(path, "outlier finder", settings, self.scorer.arrays, version=2)
 
     @classmethod
     def load(cls, path: Source) -> OutlierFinder:
         saved, arrays = load_model(path, "outlier finder")
-        finder = cls(saved["method"], saved["rate"], seed=saved["seed"])
-        finder.categories, finder.thresholds = saved["categories"], saved["thresholds"]
-        finder._scorer = (Likelihood if finder.method == "likelihood" else Centroids)(saved["scorer"], arrays)
+        finder = cls(saved["method"], saved["rate"], seed=saved["seed"], encoder=saved.get("encoder"))
+        finder.categories, finder.corpus = saved["categories"], saved.get("corpus", "the corpus")
+        finder._flagger = Flagger(**{name: saved[name] for name in asdict(Flagger()) if name in saved})
+        finder._scorer = {"likelihood": Likelihood, "tfidf": Cosines}.get(finder.method, Centroids)(
+            saved["scorer"], arrays
+        )
         return finder

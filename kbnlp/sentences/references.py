@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Summarized', 'read_summarized', 'rouge_tokenizer', 'rouge_scores']
 
-# %% ../../nbs/library/sentences/references.ipynb #06486bd1
+# %% ../../nbs/library/sentences/references.ipynb #6e6ed26a
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
@@ -16,19 +16,36 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..display import tracked
-from ..io import Encoding, InputFile, Source, Table, find_files, read_lines
-from .splitting import split_sentences
+from ..io import Encoding, InputFile, Source, Table, find_files, is_table, read_lines, read_text
+from .splitting import is_heading, split_sentences
+from .structure import prose_of
 from .summaries import SUMMARY_METHODS, summarize
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# %% ../../nbs/library/sentences/references.ipynb #f22ff83a
+# %% ../../nbs/library/sentences/references.ipynb #1a1ca3b9
 class Summarized(NamedTuple):
-    """A text's sentences, and the summaries that it is known to have."""
+    """A text's sentences, and the summaries that it is known to have. A paper also has its `body`, in sections."""
 
     sentences: list[str]
     references: list[str]
+    body: str = ""
+
+
+def _from_paper(text: str) -> Summarized:
+    """A paper as plain text. Its abstract runs up to the next section, and may have headings of its own."""
+    blocks = text.split("\n\n")
+    start = next((at + 1 for at, block in enumerate(blocks) if block.strip().lower() == "abstract"), len(blocks))
+    starts = [
+        at
+        for at in range(start + 1, len(blocks))
+        if re.fullmatch(r"(?i)introduction|background|synopsis|(author )?summary|findings", blocks[at].strip())
+    ]
+    end = starts[0] if starts else start + 1
+    abstract = " ".join(block for block in blocks[start:end] if not is_heading(block.strip() or "."))
+    body = next((at for at in starts if not re.search("(?i)synopsis|summary", blocks[at])), end)
+    return Summarized(prose_of(text := "\n\n".join(blocks[body:])), [abstract], text)
 
 
 def _from_conllu(file: InputFile, encoding: Encoding) -> Summarized:
@@ -51,9 +68,9 @@ def _from_table(file: InputFile, text: str, summary: str, encoding: Encoding) ->
         else:
             yield Summarized(split_sentences(cells[texts]), [cells[summaries]])
 
-# %% ../../nbs/library/sentences/references.ipynb #ea0d9d02
+# %% ../../nbs/library/sentences/references.ipynb #719d216e
 def read_summarized(source: Source, text: str = "", summary: str = "", encoding: Encoding = None) -> list[Summarized]:
-    """Texts with references: GUM's files, or a table whose `text` and `summary` columns hold them.
+    """Texts with references: GUM's files, papers with an abstract, or a table's `text` and `summary` columns.
 
     The columns may also be SciTLDR's `source` and `target`. In JSON Lines, a list is sentences, or several summaries.
     """
@@ -61,11 +78,13 @@ def read_summarized(source: Source, text: str = "", summary: str = "", encoding:
     for file in find_files(source):
         if file.suffix == ".conllu":
             found.append(_from_conllu(file, encoding))
+        elif file.suffix == ".txt" and not is_table(file, encoding):
+            found.append(_from_paper(read_text(file, encoding)))
         else:
             found.extend(_from_table(file, text, summary, encoding))
     return [each for each in found if each.sentences and any(each.references)]
 
-# %% ../../nbs/library/sentences/references.ipynb #582bb23e
+# %% ../../nbs/library/sentences/references.ipynb #1c25515e
 def rouge_tokenizer() -> Callable[[str], list[str]]:
     """A function from a text to the stems that ROUGE counts."""
     from nltk.stem.porter import PorterStemmer
@@ -84,7 +103,7 @@ def rouge_scores(
     scorer = RougeScorer(["rouge1"], tokenizer=SimpleNamespace(tokenize=rouge_tokenizer()))
 
     def score(text: Summarized, method: str) -> float:
-        summary = " ".join(summarize(text.sentences, count=count, method=method))
+        summary = " ".join(summarize(text.body or text.sentences, count=count, method=method))
         return 100 * scorer.score_multi(text.references, summary)["rouge1"].fmeasure
 
     methods = list(methods)

@@ -105,7 +105,10 @@ def _modelled_null(n: int, p: int) -> np.ndarray:
     others = _standard_log_normal(spread, seed=2) * np.sqrt(variance)
     return mean + (closest + others) * np.sqrt(share) - central * not_offset
 
-# %% ../../nbs/library/stats/distances.ipynb #9e90cf4a
+# %% ../../nbs/library/stats/distances.ipynb #eeebe488
+_LOW_SHARE = 0.1
+
+
 def henze_zirkler(x: ArrayLike | Sample, classic: bool = False) -> TestResult:
     """Henze and Zirkler's test. `classic=True` gives the textbook's p-value. The effect is T / n."""
     white = as_sample(x, keep_repeats=classic).white
@@ -120,4 +123,5 @@ def henze_zirkler(x: ArrayLike | Sample, classic: bool = False) -> TestResult:
     if has_too_few_rows(n, p):
         return TestResult(statistic, np.nan, effect, TOO_FEW_ROWS)
     null = simulated_null(small_excess, n, p) if n <= SMALL else _modelled_null(n, p)
-    return TestResult(statistic, upper_tail(null, excess), effect)
+    high, low = upper_tail(null, excess), upper_tail(-null[::-1], -excess)
+    return TestResult(statistic, min(high / (1 - _LOW_SHARE), low / _LOW_SHARE, 1.0), effect)

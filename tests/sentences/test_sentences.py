@@ -22,6 +22,7 @@ from kbnlp.sentences import (
     split_sentences,
     summarize,
 )
+from kbnlp.sentences.boundaries import splitting_scores
 from kbnlp.sentences.collection import LEVELS, Collection
 from kbnlp.sentences.default_weights import candidate_summaries, expected_rouge, rebuild_weights
 from kbnlp.sentences.intruders import detection_scores, plant_intruders
@@ -42,6 +43,12 @@ DRAFT = read_text("samples/draft")
         ["Это первое.", "Это второе."],
         ["यह पहला है।", "यह दूसरा है।"],
         ["all in lower case.", "so is this."],
+        ["Am 3. Oktober kam z. B. Dr. Weber.", "Er blieb bis zum 19. Jahrestag, d. h. ca. drei Wochen."],
+        ["Il a dit : « Je pars. »", "Puis M. Dupont est parti."],
+        ["„Wir gehen.“", "Dann gingen sie."],
+        ["It opens at 9 a.m. Monday.", "It shuts at 5 p.m.", "Nobody stays."],
+        ["Costs fell.¹²", "Nobody knew why.†", "Then they rose."],
+        ["(A) The cells before staining.", "(B) The same cells after it."],
     ],
 )
 def test_sentences_are_found(sentences):
@@ -61,6 +68,17 @@ def test_sentences_are_found(sentences):
 )
 def test_scientific_names_begin_and_end_sentences(sentences):
     assert split_sentences(" ".join(sentences)) == sentences
+
+
+@pytest.mark.parametrize("piece", [".", ". ", "[1]", "a.", "(", '"', "1.", "\t"])
+def test_a_long_run_of_one_mark_is_split_whole(piece):
+    text = "Start. " + piece * 60_000 + " End."
+    assert "".join("".join(span.text for span in sentence_spans(text)).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize(("name", "floor"), [("uner/de_pud", 98.5), ("pud/fr", 98.5), ("pud/fi", 97.5)])
+def test_sentence_end_floors(public, name, floor):
+    assert splitting_scores(public(name))["kbnlp"] > floor
 
 
 def test_a_lettered_name_may_be_wrapped():
@@ -122,7 +140,7 @@ def test_splitting_loses_and_invents_nothing(text):
 )
 def test_a_summary_is_some_of_the_sentences_in_order(method, sentences, count):
     summary, rest = summarize(sentences, count=count, method=method), iter(sentences)
-    assert len(summary) == min(count, len(sentences)) and all(sentence in rest for sentence in summary)
+    assert len(summary) == min(count, len(set(sentences))) and all(sentence in rest for sentence in summary)
 
 
 def test_summaries_are_never_empty_and_do_not_repeat():
@@ -130,6 +148,18 @@ def test_summaries_are_never_empty_and_do_not_repeat():
     assert len(set(summarize(DRAFT + "\n" + DRAFT, count=5))) == 5
     with pytest.raises(ValueError, match="empty"):
         summarize(" \n")
+
+
+def test_a_long_text_is_summarized_from_all_its_parts():
+    stories = [story.text for story in read_corpus("gensim/news")][:40]
+    text = "\n\n".join(stories)
+    places = [text.index(sentence[:40]) / len(text) for sentence in summarize(text, count=6)]
+    assert len({int(4 * place) for place in places}) >= 3
+
+
+def test_keywords_are_written_as_in_the_text():
+    text = "We measured IL-6 in COVID-19. The code is in C++, as C++ is quick. High IL-6 predicts severe COVID-19."
+    assert set(keywords(text, 3)) == {"IL-6", "COVID-19", "C++"}
 
 
 def test_keywords_in_another_language():
@@ -184,9 +214,10 @@ def test_missing_scores_are_explained(finder):
 
 
 def test_strays_are_flagged_with_their_words(news):
-    table = OutlierFinder().fit(news).score(DRAFT)
+    table = OutlierFinder(rate=0.05).fit(news).score(DRAFT)
     assert table.attrs["category"] == "Other" and "batsman" in table.loc[table["category"].idxmax(), "sentence"]
-    assert {"batsman", "whisk"} <= set(", ".join(table["words"]).split(", ")) and (table["flag"] != "").sum() <= 4
+    assert [sentence[:9] for sentence in table.nlargest(2, "margin")["sentence"]] == ["Whisk the", "The batsm"]
+    assert "whisk" in ", ".join(table["words"]) and (table["flag"] != "").sum() <= 2
 
 
 @pytest.mark.parametrize(
@@ -202,7 +233,7 @@ def test_outlier_floors(public):
     learned, trials = plant_intruders(studies, foreign, repeats=1)
     scores = detection_scores(OutlierFinder().fit(learned), trials)
     assert (scores["AUC"] > pd.Series({"category": 0.83, "corpus": 0.79, "document": 0.96})).all()
-    assert scores["false flags"].between(0.01, 0.035).all()
+    assert scores["false flags"].between(0.003, 0.01).all() and scores.loc["document", "flagged"] > 0.6
 
 
 def test_two_samples_of_one_population_overlap():
@@ -211,8 +242,29 @@ def test_two_samples_of_one_population_overlap():
 
 def test_a_draft_stays_text_on_its_page(news):
     draft = "<script>\n\n" + DRAFT.replace("egg", "<script>")
-    page = highlighted_page(draft, OutlierFinder().fit(news).score(draft), "<script>")
+    page = highlighted_page(draft, OutlierFinder(rate=0.05).fit(news, "<script>").score(draft), "<script>")
     assert "<script" not in page and "<mark" in page
+
+
+def test_a_page_names_its_corpus_and_ranks_the_near_misses(news):
+    table = OutlierFinder(rate=0.001).fit(news, "stories").score(DRAFT)
+    page = highlighted_page(DRAFT, table, "Draft")
+    assert "stories (300 documents" in page and page.count("Whisk the egg whites") == 2
+
+
+def test_a_page_that_could_not_judge_says_so():
+    table = OutlierFinder().fit(["One cat. Two cats."]).score(DRAFT)
+    page = highlighted_page(DRAFT, table, "Draft")
+    assert "the corpus is too small" in page and "0 of 14" not in page
+
+
+def test_an_encoder_changes_only_the_category_level_and_is_saved(news):
+    plain, finder = (OutlierFinder(encoder=name).fit(news) for name in (None, "minilm"))
+    finder.save("finder")
+    table = OutlierFinder.load("finder").score(DRAFT, "Other")
+    assert table["document"].equals(plain.score(DRAFT, "Other")["document"])
+    assert not table["category"].equals(plain.score(DRAFT, "Other")["category"])
+    assert "batsman" in table.loc[table["category"].idxmax(), "sentence"]
 
 
 def test_commands(save, capsys):

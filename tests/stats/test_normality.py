@@ -59,6 +59,12 @@ def test_normal_samples_are_rejected_one_time_in_twenty(n, p):
     assert (abs((pvalues < 0.05).mean(axis=0) - 0.05) < 0.025).all()
 
 
+def test_henze_zirkler_rejects_heavy_tails_in_many_dimensions():
+    random = np.random.default_rng(0)
+    samples = [random.normal(size=(500, 100)) / np.sqrt(random.chisquare(40, (500, 1))) for _ in range(10)]
+    assert sum(henze_zirkler(x).pvalue < 0.05 for x in samples) >= 8
+
+
 def test_royston_ignores_a_columns_sign():
     rows = normal(100, 3) + 3 * normal(100, 1, seed=1)
     assert royston(rows).pvalue == pytest.approx(royston(rows * [1, -1, 1]).pvalue)
