@@ -15,7 +15,22 @@ from scipy import sparse
 from ..corpus.bags import unit_length
 from .collection import Collection, LevelScores, Scorer, membership
 
-# %% ../../nbs/library/sentences/cosines.ipynb #31eed15c
+# %% ../../nbs/library/sentences/cosines.ipynb #99ff8d96
+def _vectors(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    damped = sparse.csr_array((1 + np.log(counts.data), counts.indices, counts.indptr), counts.shape)
+    return unit_length(sparse.csr_array(damped * idf))
+
+
+def _nearest(rows: sparse.csr_array) -> np.ndarray:
+    """Each row's highest cosine with another."""
+    highest = []
+    for start in range(0, rows.shape[0], 256):
+        cosines = (rows[start : start + 256] @ rows.T).toarray()
+        np.fill_diagonal(cosines[:, start:], 0)
+        highest.append(cosines.max(axis=1))
+    return np.concatenate(highest)
+
+
 class Cosines(Scorer):
     """Scores by TF-IDF cosines. `fit_cosines` makes one. Its arrays end in a place for any unknown word."""
 
@@ -28,7 +43,7 @@ class Cosines(Scorer):
 
     def _weighted(self, counts: sparse.csr_array, words: Sequence[str]) -> tuple[sparse.csr_array, np.ndarray]:
         places = [self._index.get(word, -1) for word in words]
-        return unit_length(sparse.csr_array(counts * self.arrays["idf"][places])), self.arrays["centres"][:, places]
+        return _vectors(counts, self.arrays["idf"][places]), self.arrays["centres"][:, places]
 
     def nearest_category(self, counts: sparse.csr_array, words: Sequence[str]) -> int:
         rows, centres = self._weighted(counts, words)
@@ -38,9 +53,7 @@ class Cosines(Scorer):
         self, counts: sparse.csr_array, words: Sequence[str], category: int, opinion: np.ndarray | None = None
     ) -> dict[str, LevelScores]:
         rows, centres = self._weighted(counts, words)
-        total, own = rows.sum(axis=0), rows.power(2).sum(axis=1)
-        others = np.sqrt((total @ total - 2 * (rows @ total) + own).clip(1e-9))
-        cosines = {"corpus": rows @ centres[-1], "document": (rows @ total - own) / others}
+        cosines = {"corpus": rows @ centres[-1], "document": _nearest(rows)}
         cosines |= {"category": rows @ centres[category]} if category >= 0 else {}
         return {level: (1 - cosine, rows) for level, cosine in cosines.items()}
 
@@ -49,7 +62,7 @@ def fit_cosines(collection: Collection) -> Cosines:
     """Learn the words' weights, and the sum of each category and then of the whole corpus."""
     size = len(collection.sentences)
     idf = np.log((1 + size) / (1 + np.append(collection.counts.sign().sum(axis=0), 0))) + 1
-    rows = unit_length(sparse.csr_array(collection.counts * idf[:-1]))
+    rows = _vectors(collection.counts, idf[:-1])
     groups = sparse.vstack([membership(collection.categories, len(collection.category_names)), np.ones((1, size))])
     centres = np.pad(unit_length(sparse.csr_array(groups @ rows)).toarray(), ((0, 0), (0, 1)))
     return Cosines({"words": collection.words}, {"idf": idf, "centres": centres.astype(np.float32)})

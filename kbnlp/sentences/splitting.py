@@ -85,11 +85,11 @@ _BEGINNING = regex.compile(
     rf"(?:[—–]\s?)?(?:[{_QUOTES}(¿¡*_]|(?<=[«‹])\s){{0,9}}(?:[\p{{Lu}}\p{{Lt}}\p{{Lo}}\p{{N}}\p{{Sc}}]|\p{{Ll}}+\p{{Lu}})"
 )
 
-# %% ../../nbs/library/sentences/splitting.ipynb #fabec59b
+# %% ../../nbs/library/sentences/splitting.ipynb #509a2e6f
 _TITLES = (
     "mr mrs ms dr prof st mt gen gov sen rep rev lt col sgt capt hon vs v cf e.g i.e viz approx ca resp mme mlle sr sra"
 )
-_BEFORE_NUMBERS = "no nos fig figs eq sec ref refs vol p pp art ch al op nr jan feb mar apr aug sep sept oct nov dec c"
+_BEFORE_NUMBERS = "no nos fig figs eq sec ref refs vol p pp art ch al op nr jan feb mar apr aug sep sept oct nov dec"
 _ENGLISH_OPENERS = "The It This These We In He She They But However".split()
 _ARTICLES = r"(?:am|im|vom|zum|zur|beim|ins|d(?:e[mnrs]|ie|as)|(?:[sk]?ein|ihr|jed|dies)e[mnrs]?|sein|ihr)"
 _MONTHS = (
@@ -98,7 +98,7 @@ _MONTHS = (
 )
 _GOES_ON = regex.compile(
     r"(?<=(?<![\w.'’])(?i:\L<titles>))\.\s(?!\s*\L<openers>\b)"
-    r"|(?<=(?<!\w)(?i:\L<counted>))\.\s+[\d(]"
+    r"|(?<=(?<!\w)(?:(?i:\L<counted>)|c))\.\s+[\d(]"
     rf"|(?<=(?i:[ap]\.m))\.\s+(?:\w+day\b|{_MONTHS}|[A-Z]{{2,4}}\b|(?:Eastern|Central|Pacific)\b)"
     rf"|(?<=\b(?i:{_ARTICLES})\s\d{{1,3}})\.\s+\p{{Lu}}|(?<=(?<![\w.,])\d\d?)\.\s+(?:{_MONTHS}|Jahrhundert)"
     r"|(?<=\b\p{Ll}\.\s\p{L})\.\s|(?<=(?<![\w'’])\p{Ll})\.\s\p{L}\.",  # z. B.
