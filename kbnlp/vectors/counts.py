@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['reweight', 'SparseVectors', 'word_context_matrix', 'CountVectors', 'PpmiVectors', 'TTestVectors']
 
-# %% ../../nbs/library/vectors/counts.ipynb #607d311d
+# %% ../../nbs/library/vectors/counts.ipynb #2054e0c1
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
@@ -19,6 +19,7 @@ from scipy import sparse
 
 from ..checks import check_choice, check_range
 from ..corpus import CorpusLike, EncodedCorpus, encode_corpus
+from ..corpus.bags import unit_length
 from .cooccurrence import count_cooccurrences
 from .method import Method, keyed_vectors
 
@@ -92,7 +93,7 @@ def word_context_matrix(
         encoded.words, reweight(count_cooccurrences(encoded, window, weighting), score, smoothing, shift)
     )
 
-# %% ../../nbs/library/vectors/counts.ipynb #ba3a2356
+# %% ../../nbs/library/vectors/counts.ipynb #003f1c9b
 @dataclass(frozen=True)
 class CountVectors(Method):
     """The SVD of raw counts. `epochs` is the number of power iterations."""
@@ -109,18 +110,22 @@ class CountVectors(Method):
         check_range(0.0, 1.0, smoothing=self.smoothing, power=self.power)
         check_range(1e-3, shift=self.shift)
 
+    def prepare(self, scores: sparse.csr_array) -> sparse.csr_array:
+        """The matrix to decompose."""
+        return scores
+
     def train(self, corpus: EncodedCorpus) -> KeyedVectors:
         from sklearn.utils.extmath import randomized_svd
 
         counts = count_cooccurrences(corpus, self.window, self.weighting, self.threads)
-        scores = reweight(counts, self.score, self.smoothing, self.shift)
+        scores = self.prepare(reweight(counts, self.score, self.smoothing, self.shift))
         left, sizes, _ = randomized_svd(scores, self.dim, n_oversamples=28, n_iter=self.epochs, random_state=self.seed)
         meaningful = sizes > 1e-5 * sizes[0]  # The other directions are rounding error.
         matrix = left * sizes**self.power * meaningful
         missing = self.dim - len(sizes)  # A tiny vocabulary has fewer directions than `dim`.
         return keyed_vectors(corpus.words, np.pad(matrix, [(0, 0), (0, missing)]), corpus.counts)
 
-# %% ../../nbs/library/vectors/counts.ipynb #ebeb5e5d
+# %% ../../nbs/library/vectors/counts.ipynb #15ced760
 @dataclass(frozen=True)
 class PpmiVectors(CountVectors):
     """The SVD of positive pointwise mutual information."""
@@ -133,3 +138,8 @@ class TTestVectors(CountVectors):
     """The SVD of t-test scores."""
 
     score = "ttest"
+
+    def prepare(self, scores: sparse.csr_array) -> sparse.csr_array:
+        np.sqrt(scores.data.clip(0, out=scores.data), out=scores.data)
+        scores.eliminate_zeros()
+        return unit_length(scores)

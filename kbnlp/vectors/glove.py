@@ -116,11 +116,12 @@ def _blocks(counts: sparse.csr_array, x_max: float, seed: int) -> list[np.ndarra
         block["weight"], block["target"] = root * np.sqrt(root), np.log(block["target"])
     return blocks
 
-# %% ../../nbs/library/vectors/glove.ipynb #fdf598d4
+# %% ../../nbs/library/vectors/glove.ipynb #099d3545
 @dataclass(frozen=True)
 class GloVe(Method):
     """GloVe. Counts over `x_max` get full weight, and `l2` is the penalty. The vectors keep their `losses`."""
 
+    window: int = 15
     epochs: int = 15
     x_max: float = 10.0
     l2: float = 0.0

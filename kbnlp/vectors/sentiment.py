@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['SHARPNESS', 'GAIN', 'polarity_step', 'SentimentSkipGram', 'polarities_of', 'train_sentiment_vectors']
 
-# %% ../../nbs/library/vectors/sentiment.ipynb #39364643
+# %% ../../nbs/library/vectors/sentiment.ipynb #33a2db82
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -20,7 +20,9 @@ from ..checks import check_choice, check_range
 from ..corpus import CorpusLike, Document, encode_corpus, read_corpus
 from ..corpus.encoded import END, EncodedCorpus
 from ..io.kernels import kernel
-from .skipgram import SkipGram, Step
+from .rounds import Step
+from .skipgram import SkipGram
+from .skipgram_kernel import Objective
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -48,7 +50,7 @@ def polarity_step(
                 inputs[word, 0] += rate * error
         start, text = stop + 1, text + 1
 
-# %% ../../nbs/library/vectors/sentiment.ipynb #6bf08e67
+# %% ../../nbs/library/vectors/sentiment.ipynb #69fb93d6
 @dataclass(frozen=True)
 class SentimentSkipGram(SkipGram):
     """Skip-gram with weight `alpha`, and the prediction of each document's polarity with the rest."""
@@ -60,14 +62,14 @@ class SentimentSkipGram(SkipGram):
         super().__post_init__()
         check_range(0.0, 1.0, alpha=self.alpha)
 
-    def step(self, corpus: EncodedCorpus) -> Step:
-        skipgram = super().step(corpus)
+    def step(self, corpus: EncodedCorpus, objective: Objective) -> Step:
+        skipgram = super().step(corpus, objective)
         bias = np.log(np.sum(self.polarities > 0) / np.sum(self.polarities < 0))
 
-        def step(block: int, inputs: np.ndarray, outputs: np.ndarray, rate: float, seed: int) -> None:
-            skipgram(block, inputs, outputs, self.alpha * rate, seed)
+        def step(block: int, model: np.ndarray, rate: float, seed: int) -> None:
+            skipgram(block, model, self.alpha * rate, seed)
             polarities = self.polarities[corpus.first_documents[block] :]
-            polarity_step(corpus.read(block), polarities, inputs, SHARPNESS, bias, GAIN * (1 - self.alpha) * rate)
+            polarity_step(corpus.read(block), polarities, model, SHARPNESS, bias, GAIN * (1 - self.alpha) * rate)
 
         return step
 

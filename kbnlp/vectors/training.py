@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['METHODS', 'make_method', 'train_vectors']
 
-# %% ../../nbs/library/vectors/training.ipynb #2e06ef32
+# %% ../../nbs/library/vectors/training.ipynb #68c599f1
 from collections.abc import Iterable
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
@@ -17,10 +17,11 @@ from ..checks import check_choice
 from ..corpus import CorpusLike, EncodedCorpus, Tokenizer, encode_corpus, tokenize
 from .counts import CountVectors, PpmiVectors, TTestVectors
 from .documents import Doc2Vec
-from .gensim_methods import Cbow, FastText, HierarchicalSoftmax
 from .glove import GloVe
+from .hierarchical import HierarchicalSoftmax
 from .method import Method, check_company
-from .skipgram import SkipGram
+from .skipgram import Cbow, SkipGram
+from .subwords import FastText
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -50,12 +51,12 @@ def make_method(name: str, **settings: Any) -> Method:
         check_choice(f"setting of {name} called", setting, [field.name for field in fields(METHODS[name])])
     return METHODS[name](**{setting: value for setting, value in settings.items() if value is not None})
 
-# %% ../../nbs/library/vectors/training.ipynb #aafd41a8
+# %% ../../nbs/library/vectors/training.ipynb #aef5c6a5
 def train_vectors(
     corpus: CorpusLike | EncodedCorpus,
     method: str = "skipgram",
     dim: int = 100,
-    window: int = 5,
+    window: int | None = None,
     min_count: int = 5,
     epochs: int | None = None,
     seed: int = 0,
@@ -68,7 +69,7 @@ def train_vectors(
 ) -> KeyedVectors:
     """A vector for each word that occurs at least `min_count` times. The same arguments give the same vectors.
 
-    `epochs` is 5 by default, and 15 for GloVe.
+    `window` and `epochs` are 5 by default, and 15 for GloVe.
     `settings` are the method's own. `min_count`, `stop_words`, `phrases` and `tokenizer` go to `encode_corpus`,
     unless the corpus has been encoded already.
     """

@@ -2,7 +2,9 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+import gensim
 import numpy as np
 import pytest
 import spacy
@@ -145,6 +147,25 @@ def test_fasttext_keeps_unseen_words_when_saved(news):
     loaded = load_vectors("model")
     assert np.array_equal(loaded["governmentalism"], vectors["governmentalism"])
     assert loaded.most_similar("sydny") == vectors.most_similar("sydny")
+
+
+def test_fasttexts_words_are_the_means_that_gensim_takes(news):
+    vectors = train_vectors(news, "fasttext", dim=9, epochs=2)
+    ours = vectors.vectors.copy()
+    vectors.recalc_char_ngram_buckets()
+    vectors.adjust_vectors()
+    assert np.allclose(vectors.vectors, ours, atol=1e-5)
+
+
+def test_facebooks_models_load_with_their_ngrams(news):
+    model = gensim.models.FastText([words for _, words in news.pieces()], vector_size=5, bucket=999, epochs=1)
+    gensim.models.fasttext.save_facebook_model(model, "model.bin")
+    assert np.allclose(load_vectors("model.bin")["governmentalism"], model.wv["governmentalism"])
+    assert load_vectors("model.bin", limit=7).index_to_key == model.wv.index_to_key[:7]
+    for size in 30, 5000, 40_000:
+        Path("cut.bin").write_bytes(Path("model.bin").read_bytes()[:size])
+        with pytest.raises(ValueError, match="not a whole"):
+            load_vectors("cut.bin")
 
 
 @pytest.mark.parametrize("memory", [False, True])

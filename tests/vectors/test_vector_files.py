@@ -55,7 +55,7 @@ def test_glove_text_with_bare_spaces(save):
         ("v.bin", "2 3\ncat 0.11 0.22 0.33\ndog 0.44 0.55 0.66\n", "text"),
         ("v.txt", "", "no vectors"),
         ("v.bin", b"2 2\na 12345678\nb 123", "cut short"),
-        ("v.bin", b"\xba\x16O/", "not in word2vec"),
+        ("v.bin", b"\xba\x16O/", "not a whole"),
         ("v.kv", b"\x80\x04", "pickle"),
     ],
 )
