@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['plain_text', 'time_skipgram', 'time_other_methods']
 
-# %% ../../nbs/library/benchmarks/vectors.ipynb #46e77ecc
+# %% ../../nbs/library/benchmarks/vectors.ipynb #be14ba78
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .timing import SpeedTable, Work, measure
@@ -18,10 +19,14 @@ from ..corpus import encode_corpus, read_corpus, tokenize
 from ..io import find_file, find_files
 from ..vectors import Analogies, compare_vectors, solve_analogies, train_vectors
 from ..vectors.cooccurrence import count_cooccurrences
+from ..vectors.documents import Doc2Vec
 from ..vectors.glove import GloVe
-from ..vectors.skipgram import SkipGram
+from ..vectors.method import centred, keyed_vectors
+from ..vectors.sampling import chances_kept
+from ..vectors.skipgram import Cbow, SkipGram
+from ..vectors.subwords import FastText, bucket_count
 
-# %% ../../nbs/library/benchmarks/vectors.ipynb #73dc0a51
+# %% ../../nbs/library/benchmarks/vectors.ipynb #0032e668
 def _write_tokens(text: Path) -> Path:
     with (path := text.with_suffix(".tokens")).open("w", encoding="utf-8") as file:
         for document in read_corpus(text):
@@ -31,39 +36,48 @@ def _write_tokens(text: Path) -> Path:
 
 
 def _gensim_model(tokens: Path, settings: SkipGram) -> Any:
-    from gensim.models import Word2Vec
+    """gensim's model of the same kind, with its vocabulary."""
+    from gensim import models
 
-    shared = {
-        "window": settings.window,
-        "negative": settings.negative,
-        "sample": settings.sample,
-        "epochs": settings.epochs,
-    }
-    model = Word2Vec(sg=1, vector_size=settings.dim, workers=settings.threads, alpha=settings.learning_rate, **shared)
+    shared = {name: getattr(settings, name) for name in ("window", "negative", "sample", "epochs")}
+    shared |= {"vector_size": settings.dim, "workers": settings.threads, "alpha": settings.learning_rate}
+    if isinstance(settings, FastText):
+        buckets = bucket_count(len(encode_corpus(tokens).words))
+        model = models.FastText(sg=1, min_n=settings.min_n, max_n=settings.max_n, bucket=buckets, **shared)
+    elif isinstance(settings, Doc2Vec):
+        model = models.Doc2Vec(dm=int(settings.memory), **shared)
+    else:
+        model = models.Word2Vec(sg=int(not isinstance(settings, Cbow)), **shared)
     model.build_vocab(corpus_file=str(tokens))
     return model
 
 
 def _gensim_train(model: Any, tokens: Path) -> Any:
-    model.train(corpus_file=str(tokens), total_words=model.corpus_total_words, epochs=model.epochs)
-    return model.wv
+    totals = {"total_words": model.corpus_total_words, "total_examples": model.corpus_count}
+    model.train(corpus_file=str(tokens), epochs=model.epochs, **totals)
+    return model
 
 
 def _gensim_training(text: Path, settings: SkipGram) -> Work:
     model = _gensim_model(tokens := _write_tokens(text), settings)
-    return lambda: len(_gensim_train(model, tokens))
+    return lambda: len(_gensim_train(model, tokens).wv)
 
 
 def _gensim_from_text(text: Path, settings: SkipGram) -> Work:
     import gensim  # noqa: F401 (loaded before the clock starts, as it is for us)
 
-    return lambda: _gensim_train(_gensim_model(tokens := _write_tokens(text), settings), tokens)
+    def work() -> tuple[list[str], np.ndarray, np.ndarray]:
+        model = _gensim_train(_gensim_model(tokens := _write_tokens(text), settings), tokens)
+        return model.wv.index_to_key, model.wv.vectors, model.syn1neg
 
-# %% ../../nbs/library/benchmarks/vectors.ipynb #09829b4a
+    return work
+
+# %% ../../nbs/library/benchmarks/vectors.ipynb #11a7caf6
 def _our_training(text: Path, settings: SkipGram) -> Work:
     encoded = encode_corpus(text)
-    train_vectors("gensim/news", epochs=1)
-    return lambda: len(settings.train(encoded))
+    train = settings.arrays if isinstance(settings, Doc2Vec) else settings.train
+    train(encode_corpus("gensim/news"))
+    return lambda: len(train(encoded))
 
 
 def _our_from_text(text: Any, settings: SkipGram) -> Work:
@@ -74,7 +88,7 @@ def _our_from_text(text: Any, settings: SkipGram) -> Work:
 def _our_many_times(source: str, times: int) -> Work:
     return lambda: len(train_vectors(find_files(source) * times, epochs=1))
 
-# %% ../../nbs/library/benchmarks/vectors.ipynb #721c525c
+# %% ../../nbs/library/benchmarks/vectors.ipynb #9ef8bb9c
 def plain_text(source: str, files: int, folder: str) -> Path:
     """The first `files` files of a corpus as one text file, a document a line."""
     with (path := Path(folder, "corpus.txt")).open("w", encoding="utf-8") as file:
@@ -82,28 +96,67 @@ def plain_text(source: str, files: int, folder: str) -> Path:
     return path
 
 
-def time_skipgram(source: str, full: bool) -> tuple[SpeedTable, pd.DataFrame]:
-    """Skip-gram against gensim on the first 36 files of `source`, and the quality of the vectors that each made."""
+def _epochs(full: bool) -> dict[str, SkipGram]:
+    one: dict[str, Any] = {"epochs": 1, "threads": 1}
+    small = {"Skip-gram": SkipGram(**one)}
+    return (
+        small
+        | {
+            "Skip-gram, 300 dimensions": SkipGram(300, **one),
+            "Skip-gram, 2 threads": SkipGram(epochs=1),
+            "CBOW": Cbow(**one),
+            "doc2vec, with memory": Doc2Vec(**one),
+            "doc2vec, without memory": Doc2Vec(memory=False, **one),
+            "fastText with skip-gram": FastText(**one),
+        }
+        if full
+        else small
+    )
+
+
+def time_skipgram(source: str, full: bool) -> tuple[SpeedTable, pd.DataFrame, pd.Series]:
+    """Times beside gensim's on the first 36 files of `source`, the skip-gram vectors' scores, and GFLOPS."""
     table = SpeedTable()
-    trainings = [(100, 1), (300, 1), (100, 2)] if full else [(100, 1)]
     with tempfile.TemporaryDirectory() as folder:
         text = plain_text(source, 36, folder)
-        for dim, threads in trainings:
-            settings = SkipGram(dim, epochs=1, threads=threads)
+        for name, settings in _epochs(full).items():
             ours, theirs = (
                 measure(trial, text, settings, blas_threads=1) for trial in (_our_training, _gensim_training)
             )
-            table.add(f"One epoch, {dim} dimensions, {threads} thread{'s' * (threads > 1)}", ours, "gensim", theirs)
+            table.add(f"{name}: one epoch", ours, "gensim", theirs)
         ours, theirs = (
             measure(trial, text, SkipGram(threads=1), blas_threads=1) for trial in (_our_from_text, _gensim_from_text)
         )
-        table.add("Text file to vectors, 5 epochs, 1 thread", ours, "gensim", theirs)
+        table.add("Skip-gram: text file to vectors, 5 epochs", ours, "gensim", theirs)
         default = measure(_our_from_text, text, SkipGram())
-        table.add("Text file to vectors, 5 epochs, 2 threads", default)
+        table.add("Skip-gram, 2 threads: text file to vectors, 5 epochs", default)
+        rates = _gigaflops(text, table.rows["Skip-gram: one epoch"]["seconds"])
     if full:
-        table.add("All the files ten times over, 1 epoch, 2 threads", measure(_our_many_times, source, 10))
-    return table, compare_vectors(
-        {"gensim": theirs.result, "kbnlp, 1 thread": ours.result, "kbnlp, 2 threads": default.result}
+        table.add("Skip-gram, 2 threads: all the files ten times over, one epoch", measure(_our_many_times, source, 10))
+    words, inputs, outputs = theirs.result
+    vectors = {
+        "gensim": keyed_vectors(words, inputs),
+        "gensim, finished as ours are": keyed_vectors(words, centred(inputs + outputs / 2)),
+        "kbnlp, 1 thread": ours.result,
+        "kbnlp, 2 threads": default.result,
+    }
+    return table, compare_vectors(vectors), rates
+
+# %% ../../nbs/library/benchmarks/vectors.ipynb #5a7dbeca
+def _product() -> Work:
+    matrix = np.ones((2000, 2000), np.float32)
+    matrix @ matrix
+    return lambda: len(matrix @ matrix)
+
+
+def _gigaflops(text: Path, seconds: float) -> pd.Series:
+    counts, method = encode_corpus(text).counts, SkipGram()
+    operations = (
+        counts @ chances_kept(counts, method.sample) * (method.window + 1) * (method.negative + 1) * 6 * method.dim
+    )
+    return (
+        pd.Series({"skip-gram": operations / seconds, "limit": 2 * 2000**3 / measure(_product, blas_threads=1).seconds})
+        / 1e9
     )
 
 # %% ../../nbs/library/benchmarks/vectors.ipynb #64758111

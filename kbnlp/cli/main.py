@@ -43,11 +43,13 @@ def make_parser() -> argparse.ArgumentParser:
         add(command)
     return parser
 
-# %% ../../nbs/library/cli/main.ipynb #5788596c
+# %% ../../nbs/library/cli/main.ipynb #6c4504de
 def main(arguments: Sequence[str] | None = None) -> int:
     """Do one command, and return its exit status."""
     args = make_parser().parse_args(arguments)
     if arguments is None:
+        # jsonschema would spend a second on this parser of addresses, which no notebook's schema uses.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         warnings.formatwarning = lambda message, *_, **__: f"kbnlp: {message}\n"
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['bundled', 'cache_folder', 'DataFile', 'DataSet', 'data_sets', 'find_data_set']
 
-# %% ../../nbs/library/io/catalogue.ipynb #0c3a6b11
+# %% ../../nbs/library/io/catalogue.ipynb #33d93fc4
 import csv
 import importlib.util
 import os
+import re
 import tomllib
 import warnings
 from collections.abc import Iterable
@@ -94,7 +95,7 @@ class DataSet:
         """The paths of its files, downloaded if need be."""
         return [file.fetch() for file in tracked(self.files, f"Fetching {self.name}", "files")]
 
-# %% ../../nbs/library/io/catalogue.ipynb #6fbdb6d2
+# %% ../../nbs/library/io/catalogue.ipynb #f40ad46e
 def _listed_files() -> list[DataFile]:
     """The public files and the samples."""
     files = []
@@ -108,8 +109,12 @@ def _listed_files() -> list[DataFile]:
 def _select(files: Iterable[DataFile], name: str) -> tuple[DataFile, ...]:
     """The files that `name` stands for, as a file, a folder or a pattern."""
 
+    start = re.split(r"[*?[]", name)[0]
+
     def is_named(file: DataFile) -> bool:
-        return file.location == name or fnmatchcase(file.part, name) or fnmatchcase(file.part, f"{name}/*")
+        return file.location == name or (
+            file.part.startswith(start) and (fnmatchcase(file.part, name) or fnmatchcase(file.part, f"{name}/*"))
+        )
 
     return tuple(filter(is_named, files))
 

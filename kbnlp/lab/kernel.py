@@ -5,25 +5,27 @@
 # %% auto #0
 __all__ = ['CellFailed', 'stop_kernels', 'execute']
 
-# %% ../../nbs/library/lab/kernel.ipynb #407e4df4
+# %% ../../nbs/library/lab/kernel.ipynb #aa682b9f
 import os
 import re
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_client.provisioning import LocalProvisioner
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 
 from ..display.progress import PROGRESS_MARK, progress_line
+from .launcher import Launcher, launcher_for
 
 # %% ../../nbs/library/lab/kernel.ipynb #0b458c9c
 class CellFailed(Exception):
@@ -81,36 +83,67 @@ def _run_cells(client: _Client, setup: str) -> None:
         except DeadKernelError:
             raise CellFailed("The kernel died, perhaps for lack of memory.", cell.source) from None
 
-# %% ../../nbs/library/lab/kernel.ipynb #a119f272
+# %% ../../nbs/library/lab/kernel.ipynb #ab402c2f
+class _Process(psutil.Process):
+    """What Jupyter needs of a `Popen`, for a process that may not be our child."""
+
+    stdin = stdout = stderr = None
+
+    def poll(self) -> int | None:
+        with suppress(psutil.Error):
+            if self.is_running() and self.status() != psutil.STATUS_ZOMBIE:
+                return None
+        return 1
+
+    def wait(self, timeout: float | None = None) -> int:
+        return 1
+
+
+class _Launched(LocalProvisioner):
+    start: Callable[[list[str]], int]
+
+    async def launch_kernel(self, cmd: list[str], **kwargs: Any) -> Any:
+        self.pid = self.start(cmd[cmd.index("-f") :])
+        self.process = _running[threading.get_ident()] = _Process(self.pid)
+        return self.connection_info
+
+    async def kill(self, restart: bool = False) -> None:
+        stop_kernels(threading.get_ident())
+
+    async def send_signal(self, signum: int) -> None:
+        """Nothing: a kernel that is done with is killed."""
+
+# %% ../../nbs/library/lab/kernel.ipynb #b03b9b1f
 def execute(
     notebook: NotebookNode,
     cwd: Path | None = None,
     environment: Mapping[str, str] | None = None,
     progress: bool = True,
     setup: str = "",
+    launcher: Launcher | None = None,
 ) -> None:
     """Run `notebook` in place, after the code in `setup`. If it fails, it keeps the outputs up to the error."""
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
-    with tempfile.TemporaryDirectory(prefix="kbnlp-") as private:
+    with (
+        tempfile.TemporaryDirectory(prefix="kbnlp-") as private,
+        nullcontext(launcher) if launcher else launcher_for() as ready,
+    ):
         sockets = {"transport": "ipc", "ip": f"{private}/socket"} if os.name == "posix" and len(private) < 80 else {}
         manager = AsyncKernelManager(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), connection_file=f"{private}/kernel.json", **sockets
         )
-        manager.kernel_spec.argv[:1] = [sys.executable, "-P"]  # type: ignore[union-attr]
+        manager.provisioner = provisioner = _Launched(
+            kernel_id="kbnlp", kernel_spec=manager.kernel_spec, parent=manager
+        )
+        variables = {"IPYTHONDIR": private, **(environment or {})}
+        provisioner.start = lambda arguments: ready.launch(arguments, cwd or Path.cwd(), variables)
         client = _Client(notebook, km=manager, record_timing=False, coalesce_streams=True, shutdown_kernel="immediate")
         client.extra_arguments = ["--InteractiveShellApp.ignore_cwd=True", "--HistoryManager.enabled=False"]
         client.line = progress_line() if progress else None
-        fixed = {
-            "PYTHONHASHSEED": "0",
-            "IPYTHONDIR": private,
-            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        }
-        variables = {**os.environ, **fixed, **(environment or {})}
         try:
-            with client.setup_kernel(cwd=cwd, env=variables, cleanup_kc=True):
-                _running[threading.get_ident()] = psutil.Process(manager.provisioner.pid)  # type: ignore[union-attr]
+            with client.setup_kernel(cleanup_kc=True):
                 _run_cells(client, setup)
         finally:
             stop_kernels(threading.get_ident())

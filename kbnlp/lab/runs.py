@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Plan', 'RunFailed', 'execute_into', 'write_report', 'carry_out', 'run']
 
-# %% ../../nbs/library/lab/runs.ipynb #121615d4
+# %% ../../nbs/library/lab/runs.ipynb #b45b52ad
 import json
 import re
 import tempfile
@@ -20,7 +20,8 @@ from typing import Any
 from ..io import Source, fingerprint, write_text
 from .experiments import Experiment, find_experiment
 from .folders import choose_folder, keep_from_git, make_label, run_folder, save_failed
-from .pages import report_page
+from .launcher import launcher_for, opening_imports
+from .pages import prepare_page, report_page
 from .paths import is_outside, portable, shown_names, without_folders
 from .reads import logged_reads, states
 from .records import RECORD_FORMAT, Run, RunRecord, code_hash, digest, versions
@@ -136,7 +137,7 @@ def write_report(notebook: Any, title: str, record: RunRecord, draft: Path, publ
     write_text(draft / "report.ipynb", nbformat.writes(without_timings(notebook)) + "\n")
     write_text(draft / "report.html", report_page(notebook, title))
 
-# %% ../../nbs/library/lab/runs.ipynb #61c7e8b7
+# %% ../../nbs/library/lab/runs.ipynb #3d8e8d5d
 def _setup(experiment: Experiment, log: Path, draft: Path) -> str:
     code = f"__import__('kbnlp.lab.reads').lab.reads.log_reads({str(log)!r}, {str(draft)!r})"
     return code + f"; __import__('sys').path += [{experiment.folder!r}, '']" * bool(experiment.folder)
@@ -169,12 +170,19 @@ def carry_out(
     """Run `plan` into `folder`. `located` gives the values with inputs as this machine finds them."""
     experiment, started, record, values = plan.experiment, time.time(), plan.describe(), located or plan.values
     injected = experiment.changed(plan.shown) | experiment.changed(values)
-    notebook, shown = (
-        _parameterized(experiment, {name: each[name] for name in injected}) for each in (values, plan.shown)
-    )
-    with run_folder(folder, record, force) as draft, tempfile.TemporaryDirectory(prefix="kbnlp-") as private:
+    with (
+        launcher_for(opening_imports(experiment.notebook)) as launcher,
+        run_folder(folder, record, force) as draft,
+        tempfile.TemporaryDirectory(prefix="kbnlp-") as private,
+    ):
+        notebook, shown = (
+            _parameterized(experiment, {name: each[name] for name in injected}) for each in (values, plan.shown)
+        )
+        prepare_page()
         log = Path(private, "reads")
-        execute_into(notebook, draft, folder, publish, progress=progress, setup=_setup(experiment, log, draft))
+        execute_into(
+            notebook, draft, folder, publish, progress=progress, setup=_setup(experiment, log, draft), launcher=launcher
+        )
         for cell, public in zip(notebook.cells, shown.cells, strict=True):
             cell.source = public.source
         read = {} if publish else states([*logged_reads(log), *_named_paths(experiment, values, started)], started)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_RUNS', 'sweep']
 
-# %% ../../nbs/library/lab/sweeps.ipynb #d88a204c
+# %% ../../nbs/library/lab/sweeps.ipynb #57cef6b5
 import math
 import time
 from collections.abc import Iterable, Mapping
@@ -20,6 +20,7 @@ from ..io import Source, fingerprint, write_json
 from .cluster import run_all
 from .experiments import Experiment, find_experiment
 from .folders import check_folder, choose_folder, holds, keep_from_git, make_label, run_folder
+from .launcher import opening_imports, sharing_imports
 from .paths import portable, shown_names, without_folders
 from .reads import state_of
 from .records import Run, RunRecord, code_hash, digest, versions
@@ -108,7 +109,7 @@ def _outcomes(plans: list[Plan], output: Source | None, force: bool, **cluster: 
         raise RuntimeError(f"Every run failed. The first, in {first}: {done[first]}")
     return [done[place] for place in places]
 
-# %% ../../nbs/library/lab/sweeps.ipynb #44b2fdd8
+# %% ../../nbs/library/lab/sweeps.ipynb #2dc58448
 def sweep(
     experiment: Source,
     grid: Mapping[str, Any] | None = None,
@@ -146,7 +147,7 @@ def sweep(
     record = plans[0].describe()
     record |= {"identity": identity, "parameters": fixed, "grid": axes, "inputs": inputs}
 
-    with run_folder(folder, record, force) as draft:
+    with sharing_imports(opening_imports(found.notebook)), run_folder(folder, record, force) as draft:
         if publish:  # Its runs are not published, and name their inputs in full.
             keep_from_git(Path("runs", found.name))
         outcomes = _outcomes(plans, output, force, scheduler=scheduler, workers=workers)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Trial', 'plant_intruders', 'detection_scores']
 
-# %% ../../nbs/library/sentences/intruders.ipynb #ed08d5c0
+# %% ../../nbs/library/sentences/intruders.ipynb #ce922267
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -15,7 +15,6 @@ import pandas as pd
 from ..display import tracked
 from .collection import Collection
 from .outliers import OutlierFinder
-from ..stats.intervals import mean_interval
 
 # %% ../../nbs/library/sentences/intruders.ipynb #ddcc9860
 @dataclass(frozen=True)
@@ -61,9 +60,11 @@ def plant_intruders(
         raise ValueError("Planting intruders takes at least seven documents, of three sentences or more.")
     return collection.select(learned), trials
 
-# %% ../../nbs/library/sentences/intruders.ipynb #1904de1c
+# %% ../../nbs/library/sentences/intruders.ipynb #9b0dc646
 def detection_scores(finder: OutlierFinder, trials: Iterable[Trial]) -> pd.DataFrame:
     """AUC and precision at 1 by level, with margins, and the shares of intruders and of real sentences flagged."""
+    from kbnlp.stats import mean_interval
+
     rows = []
     for trial in tracked(trials, f"Trying {finder.method}", "drafts"):
         table = finder.score(trial.sentences, trial.category)

@@ -8,12 +8,16 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['Summarized', 'read_summarized', 'rouge_tokenizer', 'rouge_scores']
 
-# %% ../../nbs/library/sentences/references.ipynb #6e6ed26a
+# %% ../../nbs/library/sentences/references.ipynb #e3f06a60
 import re
+import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..display import tracked
 from ..io import Encoding, InputFile, Source, Table, find_files, is_table, read_lines, read_text
@@ -84,13 +88,26 @@ def read_summarized(source: Source, text: str = "", summary: str = "", encoding:
             found.extend(_from_table(file, text, summary, encoding))
     return [each for each in found if each.sentences and any(each.references)]
 
-# %% ../../nbs/library/sentences/references.ipynb #1c25515e
+# %% ../../nbs/library/sentences/references.ipynb #b59b6d86
+@cache
+def _porter_stemmer() -> Any:
+    """NLTK's. Its packages' `__init__` files are passed over, since they take longer than the rest of a small run."""
+    if "nltk" in sys.modules:
+        return import_module("nltk.stem.porter").PorterStemmer()
+    try:
+        for package in "nltk", "nltk.stem":
+            sys.modules[package] = module_from_spec(find_spec(package))  # type: ignore[arg-type]
+        return _porter_stemmer.__wrapped__()
+    finally:
+        for name in [name for name in sys.modules if name.partition(".")[0] == "nltk"]:
+            del sys.modules[name]
+
+
 def rouge_tokenizer() -> Callable[[str], list[str]]:
     """A function from a text to the stems that ROUGE counts."""
-    from nltk.stem.porter import PorterStemmer
     from rouge_score.tokenize import tokenize
 
-    return partial(tokenize, stemmer=SimpleNamespace(stem=cache(PorterStemmer().stem)))
+    return partial(tokenize, stemmer=SimpleNamespace(stem=cache(_porter_stemmer().stem)))
 
 
 def rouge_scores(
@@ -98,13 +115,13 @@ def rouge_scores(
 ) -> pd.DataFrame:
     """ROUGE-1 F, out of 100, of each method's `count` sentences, with a row for each text."""
     import pandas as pd
-    from rouge_score.rouge_scorer import RougeScorer
 
-    scorer = RougeScorer(["rouge1"], tokenizer=SimpleNamespace(tokenize=rouge_tokenizer()))
+    stems = rouge_tokenizer()
 
     def score(text: Summarized, method: str) -> float:
-        summary = " ".join(summarize(text.body or text.sentences, count=count, method=method))
-        return 100 * scorer.score_multi(text.references, summary)["rouge1"].fmeasure
+        ours = Counter(stems(" ".join(summarize(text.body or text.sentences, count=count, method=method))))
+        references = (Counter(stems(each)) for each in text.references)
+        return max(200 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1) for theirs in references)
 
     methods = list(methods)
     return pd.DataFrame(

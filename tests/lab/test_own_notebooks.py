@@ -190,3 +190,13 @@ def test_a_file_that_is_read_without_python_is_watched_too(notebook, save):
 
 def test_a_notebook_that_records_nothing_can_be_swept(notebook):
     assert "2 runs" in sweep(notebook("n = 1", "print(n)"), n=[1, 2]).report.read_text(encoding="utf-8")
+
+
+def test_each_run_of_a_sweep_starts_clean(notebook):
+    work = """import kbnlp, numpy as np
+record({"marked": hasattr(kbnlp, "mark"), "drawn": np.random.random()}, 0)
+kbnlp.mark = n"""
+    path = notebook("n: int = 0", work)
+    metrics = sweep(path, n=[1, 2, 3], workers=1).metrics
+    assert [metrics[f"n={n}: marked"] for n in (1, 2, 3)] == [0, 0, 0]
+    assert len({metrics[f"n={n}: drawn"] for n in (1, 2, 3)}) == 3
