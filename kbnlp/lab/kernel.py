@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['CellFailed', 'stop_kernels', 'execute']
 
-# %% ../../nbs/library/lab/kernel.ipynb #aa682b9f
+# %% ../../nbs/library/lab/kernel.ipynb #444ea5a6
 import os
 import re
+import signal
 import sys
 import tempfile
 import threading
@@ -56,7 +57,7 @@ class _Client(NotebookClient):
             return super().process_message(msg, cell, cell_index)
         return None
 
-# %% ../../nbs/library/lab/kernel.ipynb #100fe435
+# %% ../../nbs/library/lab/kernel.ipynb #ce8a41ba
 _running: dict[int, psutil.Process] = {}  # by the thread that waits for each
 
 
@@ -64,8 +65,13 @@ def stop_kernels(thread: int | None = None) -> None:
     """Kill the kernel that `thread` started, or every kernel that this process started, and their children."""
     for owner, kernel in list(_running.items()):
         if thread in (None, owner):
+            processes = [kernel]
             with suppress(psutil.Error):
-                for process in [*kernel.children(recursive=True), kernel]:
+                processes += kernel.children(recursive=True)
+            with suppress(OSError, AttributeError):  # Its group has those that it left running in the background.
+                os.killpg(kernel.pid, signal.SIGKILL)
+            for process in processes:
+                with suppress(psutil.Error):
                     process.kill()
 
 

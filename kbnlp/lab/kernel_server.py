@@ -5,16 +5,19 @@
 # %% auto #0
 __all__ = ['serve']
 
-# %% ../../nbs/library/lab/kernel_server.ipynb #cc566a9c
+# %% ../../nbs/library/lab/kernel_server.ipynb #020c8070
 import importlib
 import json
 import os
 import signal
 import sys
+import threading
 from contextlib import suppress
 from typing import Any
 
-# %% ../../nbs/library/lab/kernel_server.ipynb #a83c492a
+import psutil
+
+# %% ../../nbs/library/lab/kernel_server.ipynb #a009305a
 def _next_request(forks: bool, answers: int) -> Any:
     """Return a request in the process that is to serve it, or None when there will be no more."""
     if forks:
@@ -23,11 +26,12 @@ def _next_request(forks: bool, answers: int) -> Any:
         if not forks or not os.fork():
             if forks:
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                os.setsid()
             os.write(answers, b"%d\n" % os.getpid())
             return json.loads(line)
     return None
 
-# %% ../../nbs/library/lab/kernel_server.ipynb #34a15cfa
+# %% ../../nbs/library/lab/kernel_server.ipynb #e099ea1f
 def serve(forks: bool, modules: list[str]) -> None:
     answers = os.dup(1)
     os.dup2(2, 1)
@@ -39,11 +43,15 @@ def serve(forks: bool, modules: list[str]) -> None:
         return
     os.close(answers)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    arguments, folder, environment = request
+    arguments, folder, environment, caller = request
     os.chdir(folder)
     os.environ |= environment
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed()
+    if "pandas" in sys.modules:  # It took this for a terminal.
+        sys.modules["pandas"].set_option("display.max_columns", 20)
+    if os.name != "posix":
+        threading.Thread(target=lambda: (psutil.Process(caller).wait(), os._exit(1)), daemon=True).start()
     from ipykernel.kernelapp import IPKernelApp
 
     IPKernelApp.launch_instance(arguments, parent_handle=os.getppid() if os.name == "posix" else 0)

@@ -27,7 +27,7 @@ def opening_imports(notebook: str) -> list[str]:
             modules += [each.name for each in node.names] if isinstance(node, ast.Import) else [vars(node)["module"]]
     return modules
 
-# %% ../../nbs/library/lab/launcher.ipynb #279f49c4
+# %% ../../nbs/library/lab/launcher.ipynb #9a9d5db3
 _TRUSTED = "kbnlp", "numpy", "pandas", "scipy", "sklearn", "gensim", "spacy"
 _USUAL = "pandas", "matplotlib.pyplot", "scipy.stats", "wordfreq"  # which many runs come to
 _FIXED = {
@@ -50,7 +50,11 @@ class Launcher:
     def launch(self, arguments: list[str], folder: Path, environment: dict[str, str]) -> int:
         """Start a kernel in `folder`, with these variables added. The result is its process id."""
         with self._lock:
-            print(json.dumps([arguments, str(folder.absolute()), environment]), file=self.process.stdin, flush=True)
+            print(
+                json.dumps([arguments, str(folder.absolute()), environment, os.getpid()]),
+                file=self.process.stdin,
+                flush=True,
+            )
             if not (answer := self.process.stdout.readline()):
                 raise OSError("The kernel could not start.")
         return int(answer)

@@ -33,7 +33,7 @@ def upper_quantile(scores: np.ndarray, share: float) -> float:
         return float(np.quantile(scores, 1 - share)) if share else 1e30
     return float(scores[top] + (scores[:top] - scores[top]).mean() * np.log(top / len(scores) / share))
 
-# %% ../../nbs/library/sentences/flagging.ipynb #dc376b08
+# %% ../../nbs/library/sentences/flagging.ipynb #a2bc558b
 @dataclass
 class Flagger:
     """Each level's own threshold if it has one, its mean and spread, and the standout's cut-off at some lengths."""
@@ -68,7 +68,8 @@ def fit_flagger(drafts: Sequence[np.ndarray], score: Callable[[np.ndarray], pd.D
 
     whole = pd.concat(list(map(score, drafts)))
     if whole["document"].count() < FEWEST_SCORES:
-        return Flagger()
+        enough = whole["corpus"].count() >= FEWEST_SCORES  # Documents of one sentence leave only that level.
+        return Flagger({"corpus": upper_quantile(whole["corpus"].to_numpy(), STANDOUT_SHARE * rate)} if enough else {})
     scales = {
         level: [float(whole[level].mean()), float(whole[level].std()) + 1e-9]
         for level in WEIGHTS

@@ -21,14 +21,17 @@ _TERM = regex.compile(
 )
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]")
 
-# %% ../../nbs/library/sentences/keyphrases.ipynb #7e29a597
+# %% ../../nbs/library/sentences/keyphrases.ipynb #a5dee94f
 def _runs(sentence: str) -> list[list[str]]:
     """The terms of a sentence, in runs that only spaces divide."""
     runs, end = [list[str]()], 0
     for found in _TERM.finditer(sentence):
         if sentence[end : found.start()].strip():
             runs.append([])
-        term, end = regex.sub(r"['’]s$|^\p{L}{1,2}['’](?=\p{Ll})", "", found[0]), found.end()
+        term, end = (
+            regex.sub(r"(?i)['’](?:s|ve|ll|re|d|m)$|^(?:[cdjlmnst]|qu)['’](?=\p{L}{2})", "", found[0]),
+            found.end(),
+        )
         runs[-1] += tokenize(term) if _UNSPACED.search(term) else [term]
     return runs
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['OUTLIER_METHODS', 'OutlierFinder']
 
-# %% ../../nbs/library/sentences/outliers.ipynb #d2daecc1
+# %% ../../nbs/library/sentences/outliers.ipynb #b9ba8082
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -22,6 +22,7 @@ from scipy import sparse
 from ..checks import check_choice, check_range
 from ..corpus import CorpusLike, read_corpus
 from ..corpus.bags import bags_of_words
+from ..display.views import Viewable
 from ..io import Source, load_model, save_model
 from ..learning.encoders import Encoder, make_encoder
 from .centroids import Centroids, fit_centroids
@@ -110,14 +111,14 @@ def _calibrate(
 
     return fit_flagger([np.flatnonzero(drafts == draft) for draft in held], score, rate)
 
-# %% ../../nbs/library/sentences/outliers.ipynb #449dd440
+# %% ../../nbs/library/sentences/outliers.ipynb #b8bfd7ed
 def _own_vectors(collection: Collection, seed: int) -> KeyedVectors:
     from kbnlp.vectors import train_vectors
 
     min_count = 5 if collection.counts.sum() > 50_000 else 1
-    return train_vectors(list(collection.sentences), "glove", dim=50, min_count=min_count, seed=seed)
+    return train_vectors(list(collection.sentences), "glove", dim=50, window=5, min_count=min_count, seed=seed)
 
-# %% ../../nbs/library/sentences/outliers.ipynb #9cb28ca9
+# %% ../../nbs/library/sentences/outliers.ipynb #353e2902
 def _fit_with_encoder(collection: Collection, encoder: Encoder | None) -> Scorer:
     scorer = fit_likelihood(collection)
     if encoder and len(np.unique(collection.categories[collection.categories >= 0])) > 1:
@@ -125,7 +126,7 @@ def _fit_with_encoder(collection: Collection, encoder: Encoder | None) -> Scorer
     return scorer
 
 
-class OutlierFinder:
+class OutlierFinder(Viewable):
     """Learns what a corpus's sentences are like.
 
     A clean draft gets flags on at most about a share `rate` of its sentences. The distance methods use `vectors`, or
@@ -165,6 +166,15 @@ class OutlierFinder:
             f"{name} ({len(np.unique(collection.documents)):,} documents, {len(collection.sentences):,} sentences)"
         )
         return self
+
+    def _headline(self) -> str:
+        fitted = f"fitted on {self.corpus}" if self._scorer else "not fitted yet"
+        return f"by {self.method}, at a rate of {self.rate}, {fitted}"
+
+    def _preview(self) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.DataFrame({"category": self.categories[:40]})
 
     @property
     def scorer(self) -> Scorer:

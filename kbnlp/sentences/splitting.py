@@ -24,8 +24,8 @@ class Span(NamedTuple):
     end: int
     heading: bool = False
 
-# %% ../../nbs/library/sentences/splitting.ipynb #877bc7b6
-_LINE = regex.compile(r"\S(?:[^\n]*\S)?")
+# %% ../../nbs/library/sentences/splitting.ipynb #57e0a816
+_LINE = regex.compile(r"[^\s\x1c-\x1f](?:[^\n]*[^\s\x1c-\x1f])?")  # Python takes those four for spaces.
 _BULLET = regex.compile(
     r"(?:[-*•–—·▪]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]|\[\d{1,3}\](?=\s\p{Lu}[\p{L}.]*[,.\s]\s?\p{Lu}))\s"
 )

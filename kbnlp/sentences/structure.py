@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Draft', 'PROSE', 'Part', 'is_reference', 'parts_of', 'prose_of']
 
-# %% ../../nbs/library/sentences/structure.ipynb #fc0f9e3b
+# %% ../../nbs/library/sentences/structure.ipynb #6a490b53
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 import regex
@@ -28,32 +29,33 @@ class Part(NamedTuple):
     paragraph: int = 0
     section: int = 0
 
-# %% ../../nbs/library/sentences/structure.ipynb #9804bfdb
+# %% ../../nbs/library/sentences/structure.ipynb #97488d3c
 _YEAR = regex.compile(r"\b(?:1[6-9]|20)\d\d[a-z]?\b")
 _AUTHOR = regex.compile(
     r"(?:\W{0,2}\w?\d{1,3}\W{1,3}|[-•*]\s)?(?:(?:\p{Lu}\.[\s-]?){1,3}\p{Lu}[\p{L}'’-]+(?:,| and | & | et al)"
     r"|(?:(?:van|von|der?|d[ai]|l[ae])\s){0,2}\p{Lu}[\p{L}'’-]+(?:\s\p{Lu}[\p{L}'’-]+)?"
-    r"(?:,\s(?:\p{Lu}\.|\p{Lu}\p{Ll}+(?:\.|,\sand|\s\())|,?\s\p{Lu}{1,3}(?:[,.:]|\s\(|\set al)))"
+    r"(?:,\s(?:\p{Lu}\.|\p{Lu}\p{Ll}+(?:\.|,\sand|\s\(\w+\)\W+\p{Lu}))"
+    r"|,?\s\p{Lu}{1,3}(?:[.:]|,\s(?:\p{Lu}|et al|v[ao]n|de)|\s\(\d|\set al)))"
 )
 _PUBLISHED = regex.compile(
-    r"\d\s?(?:\(\d+\))?[:,;]\s?e?\d+|\bpp?\.\s?\d|(?i:\bdoi\b|\bisbn\b|\bvol\.|https?://)"
+    r"\d\s?(?:\(\d+\))?(?:[:;]\s?|,\s)e?\d+|\bpp?\.\s?\d|(?i:\bdoi\b|\bisbn\b|\bvol\.|https?://)"
     r"|\d[-–]\d+\.|\bPress\b|: \p{Lu}[\p{L} ]+[.,]|\(\d{4}\w?\)[.,]"
 )
 
 
 def _lower_share(text: str) -> float:
     words = text.split()
-    return sum(word[0].islower() or (word.isalpha() and word.lower() == word) for word in words) / len(words)
+    return sum(word[0].isalpha() and not word[0].isupper() for word in words) / max(len(words), 1)
 
 
 def is_reference(text: str) -> bool:
     """Whether a paragraph looks like an entry of a bibliography."""
     if len(text) > 700 or not _YEAR.search(text):
         return False
-    signs = len(_PUBLISHED.findall(text))
-    return signs >= 1 if _AUTHOR.match(text) else signs >= 2 and _lower_share(text) < 0.4
+    signs, lower = len(_PUBLISHED.findall(text)), _lower_share(text)
+    return signs >= 1 and lower < 0.5 + signs / 8 if _AUTHOR.match(text) else signs >= 2 and lower < 0.4
 
-# %% ../../nbs/library/sentences/structure.ipynb #c5dfa7f4
+# %% ../../nbs/library/sentences/structure.ipynb #0f9e0449
 _GAP = regex.compile(r"\t|\||(?<=\S) {3,}")
 _LABELLED = regex.compile(
     r"(?i)(?:key ?words|index terms|received|accepted|citation|correspond\w+(?: author| to)?|e-?mail|copyright|author"
@@ -69,11 +71,14 @@ _OTHER_REFERENCES = regex.compile(
     r"(?i)[\d.\s]*(?:literatur(?:verzeichnis)?|bibliograph?[ií][ae]|r[ée]f[ée]r[eê]nc[ei]a?s|lähteet):?"
 )
 _FIGURE = regex.compile(r"(?i)(?:fig(?:ure|\.)|table) S?\d+(?:[.:]\s|$)")
+_PANEL = regex.compile(r"\(?\p{L}(?:[).]|[,–-]\s?\p{L}\b)")
 _NAMES = regex.compile(r",.*,|\b\p{Lu}\.\s.*\p{L}$")
+_ADDRESS = regex.compile(r"\w@\w+\.\w")
 _ITEM = regex.compile(r"(?:[-*•–—·▪]|\(?(?:\d{1,2}|[a-z])[.)])\s")
 
 
 def _is_row(line: str) -> bool:
+    line = line[item.end() :].lstrip() if (item := _ITEM.match(line)) else line
     gaps = len(_GAP.findall(line)) if "\t" in line or "|" in line or "   " in line else 0
     return gaps > ("\t" not in line) and len(line) < 40 * (gaps + 1) and not line.endswith(".")
 
@@ -85,7 +90,16 @@ def _by_looks(text: str, at_front: bool) -> str:
         return "reference"
     if all(map(_is_row, text.splitlines())):
         return "table"
-    if at_front and len(text) < 600 and ("@" in text or (_lower_share(text) < 0.25 and _NAMES.search(text))):
+    if (
+        at_front
+        and len(text) < 600
+        and (
+            (_lower_share(text) < 0.25
+            and _NAMES.search(text))
+            or (_ADDRESS.search(text)
+            and (_lower_share(text) < 0.5 or text.count(" ") < 3))
+        )
+    ):
         return "front matter"
     return "caption" if _FIGURE.match(text) else "list item" if _ITEM.match(text) else "paragraph"
 
@@ -98,13 +112,14 @@ def _paragraphs(text: str, blocks: Iterable[tuple[str, int, int]]) -> Iterator[t
         if kind in ("", "paragraph", "list item"):
             looks = _by_looks(own, at_front)
             if kind != "list item" and looks not in ("reference", "front matter", "table") and is_heading(own):
-                looks = looks if own.endswith(":") and own.count(" ") > 2 else "heading"
+                titled = looks == "caption" and own.count(" ") > 1
+                looks = looks if titled or (own.endswith(":") and own.count(" ") > 2) else "heading"
             kind = kind if looks == "paragraph" and kind else looks
         at_front = at_front and kind not in PROSE
         yield kind, own
 
-# %% ../../nbs/library/sentences/structure.ipynb #6f111b66
-def _with_sections(paragraphs: list[tuple[str, str]]) -> Iterator[tuple[str, str, int]]:
+# %% ../../nbs/library/sentences/structure.ipynb #d9168346
+def _with_sections(paragraphs: list[tuple[str, str]], styled: bool) -> Iterator[tuple[str, str, int]]:
     section, under = 0, ""
     for at, (kind, text) in enumerate(paragraphs):
         if kind == "heading":
@@ -116,9 +131,12 @@ def _with_sections(paragraphs: list[tuple[str, str]]) -> Iterator[tuple[str, str
             elif _FIGURE.match(title):
                 under = "back matter" if under == "back matter" and "S" in title else "caption"
             elif under != "caption" or not _FIGURE.match(paragraphs[at - 1][1]):
-                following = paragraphs[min(at + 1, len(paragraphs) - 1)]
-                under = under if under in ("reference", "back matter") and following[0] != "paragraph" else ""
+                below = takewhile(lambda each: each[0] != "heading", paragraphs[at + 1 : at + 20])
+                real = styled or text[0] in "#=" or any(each == "paragraph" for each, _ in below)
+                under = "" if real or under == "caption" else under
             section += not under and at > 0 and paragraphs[at - 1][0] != "heading"
+        elif under == "caption" and paragraphs[at - 1][0] != "heading" and not _PANEL.match(text):
+            under = ""
         yield under if under and kind in PROSE else kind, text, section
 
 
@@ -127,8 +145,9 @@ def parts_of(draft: Draft) -> list[Part]:
     if not isinstance(draft, str | Document):
         return list(map(Part, split_sentences(draft)))
     text, blocks = draft.text if isinstance(draft, Document) else draft, getattr(draft, "blocks", ())
+    styled = any(kind == "heading" for kind, _, _ in blocks)
     parts, cased = list[Part](), not text.islower()
-    for number, (kind, own, section) in enumerate(_with_sections(list(_paragraphs(text, blocks)))):
+    for number, (kind, own, section) in enumerate(_with_sections(list(_paragraphs(text, blocks)), styled)):
         texts = paragraph_sentences(own, cased) if kind in PROSE else [own]
         parts += [Part(nfc(each), kind, number, section) for each in texts]
     if any(part.kind in PROSE for part in parts):

@@ -55,13 +55,16 @@ class Doc2Vec(Cbow):
         arrays = self.arrays(corpus)
         return keyed_vectors(corpus.words, centred(arrays["inputs"] + arrays["outputs"] / 2), corpus.counts)
 
-# %% ../../nbs/library/vectors/documents.ipynb #43e6ea23
+# %% ../../nbs/library/vectors/documents.ipynb #bd297bb6
+_ONE_AT_A_TIME = threading.Lock()  # A model has one row to infer in.
+
+
 class DocumentVectors:
     """A trained doc2vec model. `vectors` has a row for each of `ids`."""
 
     def __init__(self, settings: Doc2Vec, words: list[str], ids: list[str], arrays: dict[str, np.ndarray]):
         self.settings, self.ids, self.vectors, self._arrays = settings, ids, arrays["documents"], arrays
-        self._numbers, self._lock = {word: number for number, word in enumerate(words)}, threading.Lock()
+        self._numbers = {word: number for number, word in enumerate(words)}
 
     @cached_property
     def _frozen(self) -> tuple[np.ndarray, Objective]:
@@ -77,7 +80,7 @@ class DocumentVectors:
         if not len(numbers):
             raise ValueError("The text has no word that the model knows.")
         (model, objective), document, settings = self._frozen, len(self._numbers), self.settings
-        with self._lock:
+        with _ONE_AT_A_TIME:
             model[document] = 0
             for epoch, rate in enumerate(np.linspace(settings.learning_rate, 1e-4, max(20, settings.epochs))):
                 train_block(numbers, model, objective, rate, 2 * (settings.seed + epoch), document)

@@ -22,7 +22,7 @@ from .skipgram_kernel import GROUP, Objective, train_block
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
-# %% ../../nbs/library/vectors/skipgram.ipynb #93bf7263
+# %% ../../nbs/library/vectors/skipgram.ipynb #b27789c3
 @dataclass(frozen=True)
 class SkipGram(Method):
     """Skip-gram with `negative` samples a window. Words whose share of the text is over `sample` are thinned out."""
@@ -67,7 +67,7 @@ class SkipGram(Method):
             np.concatenate([random.permutation(corpus.block_count) for _ in range(self.epochs)]),
             learning_rate=self.learning_rate,
             threads=min(self.threads, corpus.block_count),
-            blocks=_round_length(model, objective, self.epochs * corpus.block_count // self.threads),
+            blocks=_round_length(model, objective, self.epochs * corpus.block_count, self.threads),
             random=random,
             settle=settle,
         )
@@ -83,8 +83,10 @@ class Cbow(SkipGram):
     def objective(self, counts: np.ndarray) -> Objective:
         return super().objective(counts)._replace(mean=True)
 
-# %% ../../nbs/library/vectors/skipgram.ipynb #37099102
-def _round_length(model: np.ndarray, objective: Objective, blocks: int) -> int:
-    """How many of its `blocks` a thread trains on between merges."""
+# %% ../../nbs/library/vectors/skipgram.ipynb #20d7c741
+def _round_length(model: np.ndarray, objective: Objective, blocks: int, threads: int) -> int:
+    """How many of all the `blocks` a thread trains on between merges."""
     work_per_word = model.shape[1] * (objective.window + 1) * (objective.negative // GROUP + 1)
-    return max(1, min(int(min(4 * len(model), 6e8 / work_per_word)) // BLOCK, blocks // 50))
+    together = max(blocks * BLOCK / 50, 4 * len(model))
+    words = min(together / max(threads, 2), 4 * len(model), 6e8 / work_per_word)
+    return max(1, int(words) // BLOCK)

@@ -162,6 +162,16 @@ def test_keywords_are_written_as_in_the_text():
     assert set(keywords(text, 3)) == {"IL-6", "COVID-19", "C++"}
 
 
+def test_keywords_lose_only_their_clitics():
+    assert not {"ve", "ll"} & set(keywords("We've read the plan. We'll see. It says we've time, and we'll go."))
+    assert keywords("It is the EU's. So is the EU's.", 1) == ["EU"]
+
+
+def test_a_corpus_of_lone_sentences_still_judges(news):
+    table = OutlierFinder(rate=0.05).fit(list(news.sentences)).score(DRAFT)
+    assert not table.attrs["unjudged"] and "whisk" in " ".join(table["words"])
+
+
 def test_keywords_in_another_language():
     text = "Le chat dort sur le canapé de la maison. Le chat mange dans la cuisine. Le canapé est à la fenêtre."
     assert set(keywords(text, 2)) == {"chat", "canapé"}
