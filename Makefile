@@ -1,4 +1,4 @@
-.PHONY: run test lint lab docs refresh weights
+.PHONY: run test lint lab docs serve refresh weights
 IN := scripts/activated
 ENVIRONMENT := .conda/.built
 # Two workers that each start a BLAS thread for every core take many times as long.
@@ -24,6 +24,10 @@ lab: $(ENVIRONMENT)  ## JupyterLab
 
 docs: $(ENVIRONMENT)  ## The manual and the committed reports, as a site in _docs/
 	$(IN) python scripts/manual.py
+
+serve: $(ENVIRONMENT)  ## Serve that site on this machine only
+	@test -d _docs || $(MAKE) docs
+	$(IN) python -m http.server --bind 127.0.0.1 --directory _docs
 
 refresh: $(ENVIRONMENT)  ## Export the library, and rerun the notebooks named in NB to update their outputs
 	$(IN) python scripts/notebooks.py refresh $(NB)

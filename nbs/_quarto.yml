@@ -41,8 +41,7 @@ website:
 
 format:
   html:
-    theme: cosmo
-    css: site.css
+    theme: [cosmo, site.scss]
     toc: true
     toc-location: left
     grid:

@@ -68,6 +68,16 @@ def broken_links(site: Path) -> list[str]:
     return sorted(broken)
 
 
+def outside_requests(site: Path) -> list[str]:
+    """Each script, style, font or picture that a page would load from another host."""
+    loads = re.compile(
+        r"""(?:<(?:script|img|link|iframe)\b[^>]*\s(?:href|src)=|@import\s*(?:url\()?|url\()"""
+        r"""["']?((?:https?:)?//[^"')\s]+)"""
+    )
+    files = [*site.rglob("*.html"), *site.rglob("*.css")]
+    return sorted({address for path in files for address in loads.findall(path.read_text(encoding="utf-8"))})
+
+
 def main() -> int:
     shutil.rmtree(SOURCE, ignore_errors=True)
     shutil.copytree("nbs", SOURCE, ignore=shutil.ignore_patterns("*.ipynb", ".*", "experiments", "runs"))
@@ -80,8 +90,10 @@ def main() -> int:
     (SOURCE / "_site").rename(SITE)
     for each in (broken := broken_links(SITE)):
         print(f"Broken link in {each}")
+    for each in (outside := outside_requests(SITE)):
+        print(f"A page would load {each}")
     print(f"The manual is {SITE / 'index.html'}")
-    return bool(broken)
+    return bool(broken or outside)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['make_parser', 'main']
 
-# %% ../../nbs/library/cli/main.ipynb #8caf7dea
+# %% ../../nbs/library/cli/main.ipynb #3daa0e39
 import argparse
 import os
 import signal
@@ -18,6 +18,7 @@ from .build import add_build
 from .data import add_data
 from .gloss import add_gloss
 from .listing import add_list
+from .new import add_new
 from .normalize import add_normalize
 from .outliers import add_outliers
 from .reproduce import add_reproduce
@@ -26,7 +27,7 @@ from .summarize import add_summarize
 from .sweep import add_sweep
 from .tag import add_tag
 
-# %% ../../nbs/library/cli/main.ipynb #6df0a5c4
+# %% ../../nbs/library/cli/main.ipynb #a763ed01
 def make_parser() -> argparse.ArgumentParser:
     """The parser of every command. Each sets `action` to the function that does it."""
     parser = argparse.ArgumentParser(prog="kbnlp", description="Reproducible NLP research from your own files.")
@@ -38,7 +39,7 @@ def make_parser() -> argparse.ArgumentParser:
         sub.set_defaults(action=action)
         return sub
 
-    lab = add_list, add_run, add_sweep, add_reproduce, add_data
+    lab = add_list, add_run, add_sweep, add_reproduce, add_data, add_new
     for add in *lab, add_summarize, add_outliers, add_tag, add_normalize, add_build, add_gloss:
         add(command)
     return parser

@@ -5,20 +5,23 @@
 # %% auto #0
 __all__ = ['CorpusLike', 'Document', 'Corpus', 'read_corpus', 'Formatted', 'read_document']
 
-# %% ../../nbs/library/corpus/documents.ipynb #6c5bc099
+# %% ../../nbs/library/corpus/documents.ipynb #b7a96489
 import html
 import os
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import InitVar, dataclass, replace
+from itertools import islice
 from pathlib import Path, PurePosixPath
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 from ..checks import check_choice
 from .blocks import Block, join_passages, rewrite
 from .formats import DOC_START, extracted_articles, mediawiki_articles
 from .readers import Reader, find_reader, only_documents
+from ..display.views import Viewable
 from ..io import Encoding, InputFile, Source, Table, find_data_set, find_file, find_files, read_lines, read_text
 from ..io.headers import is_heading
 from ..io.tables import JSON_LINES, is_table
@@ -137,7 +140,7 @@ def _file_documents(file: InputFile, options: dict[str, Any]) -> Iterator[Docume
         raise ValueError(f"{file} has no columns to name. If it is a table, end its name in .csv or .tsv.")
     return _formatted_documents(file, reader, options, folder) if reader else _text_documents(file, options, folder)
 
-# %% ../../nbs/library/corpus/documents.ipynb #620051aa
+# %% ../../nbs/library/corpus/documents.ipynb #837e840f
 def _unescape(text: str) -> str:
     """Undo the `\\u2019` and `&amp;` that some collections were saved with."""
     text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), text)
@@ -145,7 +148,7 @@ def _unescape(text: str) -> str:
     return nfc(html.unescape(text))
 
 
-class Corpus:
+class Corpus(Viewable):
     """Documents that can be read any number of times. `read_corpus` makes one."""
 
     def __init__(self, parts: list[Document | _FilePart]):
@@ -169,9 +172,15 @@ class Corpus:
                 if document.text:
                     yield document
 
-    def __repr__(self) -> str:
+    def _headline(self) -> str:
         kind = "documents" if all(isinstance(part, Document) for part in self.parts) else "files"
-        return f"<Corpus of {len(self.parts):,} {kind}>"
+        return f"of {len(self.parts):,} {kind}"
+
+    def _preview(self) -> Any:
+        import pandas as pd
+
+        rows = [(each.id, each.category, shorten(each.text[:200], 90, placeholder=" …")) for each in islice(self, 5)]
+        return pd.DataFrame(rows, columns=["id", "category", "text"]).dropna(axis=1, how="all")
 
 
 CorpusLike = Source | Corpus | Iterable[str | Document | os.PathLike[str] | InputFile]

@@ -6,11 +6,11 @@
 from __future__ import annotations
 
 # %% auto #0
-__all__ = ['say', 'plain', 'show_table']
+__all__ = ['say', 'plain', 'table_html', 'show_table']
 
-# %% ../../nbs/library/display/prose.ipynb #d22995db
+# %% ../../nbs/library/display/prose.ipynb #913c2e94
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,12 +28,22 @@ def plain(text: object) -> str:
     line = " ".join(str(text).split())
     return re.sub(r"[\\`*_\[\]<>&$|~#{}!@]", lambda mark: f"&#{ord(mark[0])};", line)
 
-# %% ../../nbs/library/display/prose.ipynb #3c45e3eb
+# %% ../../nbs/library/display/prose.ipynb #b2f01597
+def _style(digits: int, index: bool) -> dict[str, Any]:
+    return {"float_format": lambda value: f"{value:,.{digits}f}", "na_rep": "", "index": index}
+
+
+def table_html(table: pd.DataFrame, digits: int = 3, index: bool = True) -> str:
+    """A whole table as HTML, in which its cells stay text."""
+    import pandas as pd
+
+    with pd.option_context("display.max_colwidth", None, "display.html.use_mathjax", False):
+        return table.to_html(border=0, **_style(digits, index))
+
+
 def show_table(table: pd.DataFrame, digits: int = 3, index: bool = True) -> None:
     """Show a whole table in a notebook, with `digits` decimals and blanks for missing values."""
-    import pandas as pd
     from IPython.display import display
 
-    style = {"float_format": lambda value: f"{value:,.{digits}f}", "na_rep": "", "index": index}
-    with pd.option_context("display.max_colwidth", None, "display.html.use_mathjax", False):
-        display({"text/html": table.to_html(border=0, **style), "text/plain": table.to_string(**style)}, raw=True)
+    text = table.to_string(**_style(digits, index))
+    display({"text/html": table_html(table, digits, index), "text/plain": text}, raw=True)

@@ -72,7 +72,7 @@ def _propose_parents(store: Store, ids: Sequence[str], encoder: Encoder | None) 
     for id, proposal in zip(ids, proposals, strict=True):
         store.set_parents(id, [Parent(id, proposal[0], "proposed", proposal[1])] if proposal else [])
 
-# %% ../../nbs/library/knowledge/base.ipynb #79afd7bc
+# %% ../../nbs/library/knowledge/base.ipynb #e77c10e8
 class KnowledgeBase(EntityGraph):
     """Entities from a vocabulary and from documents, with their mentions, summaries and relations."""
 
@@ -126,6 +126,9 @@ class KnowledgeBase(EntityGraph):
             _propose_parents(store, new, self.matcher.encoder) if new else None
             self._relate(fresh=trained)
         return self
+
+    def _preview(self) -> pd.DataFrame:
+        return self.profiles().head(8)[["id", "name", "class", "mentions", "documents"]]
 
     def new_entities(self) -> pd.DataFrame:
         """The [questions](reviewing.ipynb) about discovered entities, with an empty `verdict` to fill in."""

@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['RECORD_FORMAT', 'Figures', 'Results', 'RunRecord', 'Run', 'digest', 'code_hash', 'versions']
 
-# %% ../../nbs/library/lab/records.ipynb #0ffb22e7
+# %% ../../nbs/library/lab/records.ipynb #5936536e
 import hashlib
 import json
 import platform
 import re
 import site
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
 import kbnlp
+from ..display.views import Viewable
 from ..io import Source, bundled, read_text
 from ..io.replacing import file_hash
 from .experiments import Experiment
@@ -49,13 +50,21 @@ class RunRecord(Results):
     files: NotRequired[dict[str, str]]  # the hash of each file that the run wrote
     read: NotRequired[dict[str, str | None]]  # the state of each file that it read, unless it is published
 
-# %% ../../nbs/library/lab/records.ipynb #71cc8d88
-@dataclass(frozen=True)
-class Run:
+# %% ../../nbs/library/lab/records.ipynb #f4310ca4
+@dataclass(frozen=True, repr=False)
+class Run(Viewable):
     """A finished run or sweep: its folder, and the contents of its `run.json`."""
 
     folder: Path
-    record: RunRecord = field(repr=False)
+    record: RunRecord
+
+    def _headline(self) -> str:
+        return f"of {self.record['experiment']}, in {self.folder}"
+
+    def _preview(self) -> Any:
+        import pandas as pd
+
+        return pd.DataFrame(self.metrics.items(), columns=["metric", "value"]).head(30)
 
     @property
     def metrics(self) -> Figures:

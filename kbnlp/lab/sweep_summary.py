@@ -43,7 +43,7 @@ def _plot_levels(scores: pd.DataFrame, ax: Axes) -> None:
     labels = [str(value) if len(str(value)) < 20 else f"…{str(value)[-17:]}" for value in scores.columns]
     ax.set_xticks(places, labels, parse_math=False, rotation=0 if numeric else 25, ha="center" if numeric else "right")
 
-# %% ../../nbs/library/lab/sweep_summary.ipynb #ff88f2f5
+# %% ../../nbs/library/lab/sweep_summary.ipynb #8e98a591
 class SweepSummary:
     """The `parameters` and `metrics` of a sweep's runs, a row each, and the parameters that were `varied`."""
 
@@ -100,6 +100,32 @@ class SweepSummary:
             scores = self.by_seed(metric, parameter).dropna(axis=1, how="all")
             _plot_levels(scores, new_axes(parameter, textwrap.fill(metric, 28), ax=ax))
         return panels
+
+    def highest(self, parameter: str) -> pd.DataFrame:
+        """For each metric, the value with the highest mean, the next, and whether its lead is more than chance."""
+        rows = {}
+        for metric in self.metrics:
+            scores = self.by_seed(metric, parameter).dropna(axis=1, how="all")
+            if len(means := scores.mean().nlargest(2)) == 2:
+                tests = paired_comparisons(scores) if self.seeds > 1 else pd.DataFrame(columns=["from", "to", "pvalue"])
+                pvalues = tests["pvalue"][tests["from"].isin(means.index) & tests["to"].isin(means.index)]
+                real = "can't tell" if pvalues.isna().all() else "yes" if pvalues.min() < 0.05 else "no"
+                rows[metric] = *map(str, means.index), means.iloc[0] - means.iloc[1], real
+        return pd.DataFrame.from_dict(rows, "index", columns=["highest", "next", "lead", "more than chance"])
+
+    def show_highest(self) -> None:
+        for parameter in self.varied:
+            if parameter != "seed" and len(table := self.highest(parameter)):
+                wins = table["highest"].value_counts()
+                leader = table[table["highest"] == wins.index[0]]
+                sure = f", and for {(leader['more than chance'] == 'yes').sum()} its lead is more than chance" * (
+                    self.seeds > 1
+                )
+                say(
+                    f"**{plain(parameter)} = {plain(wins.index[0])}** is highest "
+                    f"on {wins.iloc[0]} of {len(table)} metrics{sure}."
+                )
+                show_table(table)
 
     def show_comparisons(self) -> None:
         if self.seeds < 2 or self.varied == ["seed"] or self.metrics.empty:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_RUNS', 'sweep']
 
-# %% ../../nbs/library/lab/sweeps.ipynb #57cef6b5
+# %% ../../nbs/library/lab/sweeps.ipynb #fdb11e37
 import math
 import time
 from collections.abc import Iterable, Mapping
@@ -24,7 +24,7 @@ from .launcher import opening_imports, sharing_imports
 from .paths import portable, shown_names, without_folders
 from .reads import state_of
 from .records import Run, RunRecord, code_hash, digest, versions
-from .runs import Plan, execute_into, write_report
+from .runs import Plan, command_cell, execute_into, write_report
 
 MAX_RUNS = 10_000
 
@@ -49,18 +49,22 @@ def _axes(experiment: Experiment, grid: Mapping[str, Any], seeds: int) -> dict[s
         raise ValueError(f"The grid has {size:,} runs. A sweep needs from 1 to {MAX_RUNS:,}.")
     return axes
 
-# %% ../../nbs/library/lab/sweeps.ipynb #3b0ef2bf
-def _report_notebook(title: str) -> Any:
+# %% ../../nbs/library/lab/sweeps.ipynb #2302f45d
+def _report_notebook(title: str, experiment: Experiment, varied: list[str]) -> Any:
     from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+    about = [f"- **{plain(name)}**: {plain(text)}" for name in varied if (text := experiment.parameters[name].about)]
     cells = [
-        new_markdown_cell(f"# {plain(title)}"),
+        new_markdown_cell(
+            f"# {plain(title)}\n\nEach run asks *{plain(experiment.title)}*, and its report explains the metrics.\n\n"
+            + "\n".join(about)
+        ),
         new_code_cell("from kbnlp.lab import output_folder\nfrom kbnlp.lab.sweep_summary import SweepSummary"),
         new_code_cell('summary = SweepSummary.open(output_folder() / "runs.json")\nsummary.show_overview()'),
         new_markdown_cell("## Each metric against each parameter"),
         new_code_cell("summary.plot();"),
-        new_markdown_cell("## Which differences are more than chance?"),
-        new_code_cell("summary.show_comparisons()"),
+        new_markdown_cell("## Which value is highest, and is that more than chance?"),
+        new_code_cell("summary.show_highest()\nsummary.show_comparisons()"),
     ]
     for place, cell in enumerate(cells):
         cell.id = f"cell-{place}"
@@ -109,7 +113,7 @@ def _outcomes(plans: list[Plan], output: Source | None, force: bool, **cluster: 
         raise RuntimeError(f"Every run failed. The first, in {first}: {done[first]}")
     return [done[place] for place in places]
 
-# %% ../../nbs/library/lab/sweeps.ipynb #2dc58448
+# %% ../../nbs/library/lab/sweeps.ipynb #6a5beb22
 def sweep(
     experiment: Source,
     grid: Mapping[str, Any] | None = None,
@@ -152,8 +156,11 @@ def sweep(
             keep_from_git(Path("runs", found.name))
         outcomes = _outcomes(plans, output, force, scheduler=scheduler, workers=workers)
         write_json(draft / "out" / "runs.json", summary := _summary(shown_points, outcomes, varied))
-        title = f"{found.name}, swept over {' and '.join(summary['varied']) or 'seeds'}"
-        execute_into(notebook := _report_notebook(title), draft, folder, publish)
+        title = f"What does changing {' and '.join(summary['varied']) or 'the seed'} do to {found.name}?"
+        execute_into(notebook := _report_notebook(title, found, summary["varied"]), draft, folder, publish)
+        notebook.cells.append(
+            command_cell(found, named | {name: axes[name] for name in axes.keys() & {"seed"}}, "sweep")
+        )
         _add_figures(record, shown_points if publish else points, outcomes, varied)
         record["versions"] = versions()
         write_report(notebook, title, record, draft, publish)

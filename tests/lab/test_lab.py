@@ -1,6 +1,8 @@
 import json
 import os
 import pty
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -222,3 +224,17 @@ os.kill(os.getppid(), 9) if n == 2 else record({{"n": n}}, 0)"""
     with pytest.raises(OSError, match="last worker has died"):
         sweep(notebook("n: int = 1", work), n=[1, 2], scheduler=address)
     assert Run.open("runs/mine/default").metrics == {"n": 1}
+
+
+@pytest.mark.parametrize("start", [run, sweep])
+def test_what_a_notebook_leaves_running_is_stopped(notebook, start):
+    start(notebook("n: int = 0", "import os\nos.system('sleep 99 >/dev/null 2>&1 & echo $! > pid')"), n=1)
+    wait_for(lambda: gone(int(Path("pid").read_bytes())))
+
+
+@pytest.mark.parametrize("start", [run, sweep])
+def test_a_reports_command_gives_the_same_run(toy, start):
+    done = start(toy, note='a, "b" $c', size=2 if start is run else [1, 2])
+    command = json.loads(done.report.read_bytes())["cells"][-1]["source"][-1]
+    shutil.rmtree("runs")
+    assert main(shlex.split(command)[1:]) == 0 and Run.open(done.folder).record["identity"] == done.record["identity"]

@@ -8,7 +8,7 @@ from __future__ import annotations
 # %% auto #0
 __all__ = ['SENTENCES_AT_ONCE', 'Glosser']
 
-# %% ../../../nbs/library/morphology/glosser/model.ipynb #f8e3569f
+# %% ../../../nbs/library/morphology/glosser/model.ipynb #432ad3dc
 import gc
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,6 +21,7 @@ from threadpoolctl import threadpool_limits
 
 from ...checks import check_range
 from ...display import tracked
+from ...display.views import Viewable
 from ...io import Source, load_model, save_model
 from ..formats.dictionaries import read_dictionary
 from .affixes import Rest
@@ -119,8 +120,8 @@ class _Knowledge:
             {read(text): each for text, each in settings.get("categories", {}).items()},
         )
 
-# %% ../../../nbs/library/morphology/glosser/model.ipynb #9e766913
-class Glosser:
+# %% ../../../nbs/library/morphology/glosser/model.ipynb #d3bfd18d
+class Glosser(Viewable):
     """Segments, glosses and tags words. After `fit`, `learned` and `left_out` count the training words."""
 
     def __init__(self, seed: int = 0):
@@ -146,6 +147,11 @@ class Glosser:
         self._rankers = {}
         self._ranker(segmented=False)
         return self
+
+    def _headline(self) -> str:
+        if self._knowledge is None:
+            return "not fitted yet"
+        return f"that learned from {self.learned:,} words, and knows {len(self.lexicon):,} morphs"
 
     @property
     def _known(self) -> _Knowledge:

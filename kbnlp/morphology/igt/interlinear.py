@@ -124,7 +124,7 @@ class Word:
             self.text, morphs, self.gloss, "" if self.pos_guessed else self.pos, mismatch=self.mismatch, id=self.id
         )
 
-# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #45341790
+# %% ../../../nbs/library/morphology/igt/interlinear.ipynb #cf40510d
 Tiers = Mapping[str, str]
 
 
@@ -162,6 +162,11 @@ class Sentence:
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
+
+    def _repr_html_(self) -> str:
+        from kbnlp.morphology.igt.views import interlinear_html
+
+        return interlinear_html([self])
 
 
 def words_in(sentences: Iterable[Sentence]) -> list[Word]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['EntityGraph']
 
-# %% ../../../nbs/library/names/graph/entity_graph.ipynb #302b5868
+# %% ../../../nbs/library/names/graph/entity_graph.ipynb #11fa7cb4
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 import pandas as pd
 
 from ...display import tracked
+from ...display.views import Viewable
 from ...io import Encoding, Source
 from ...learning import Encoder
 from . import editing
@@ -36,8 +37,8 @@ def _descriptions(names: list[str], texts: list[str]) -> dict[str, str]:
     described = [(len(text), text, name) for name, text in zip(names, texts, strict=True) if text]
     return {name: text for _, text, name in sorted(described)}
 
-# %% ../../../nbs/library/names/graph/entity_graph.ipynb #2e790b29
-class EntityGraph:
+# %% ../../../nbs/library/names/graph/entity_graph.ipynb #ac4bdc61
+class EntityGraph(Viewable):
     """Entities with their classes and aliases, in a file or in memory.
 
     `encoder` is "minilm", a Hugging Face model's name, an `Encoder`, or None for no download.
@@ -60,6 +61,14 @@ class EntityGraph:
 
     def __len__(self) -> int:
         return self.store.count()
+
+    def _headline(self) -> str:
+        return f"of {len(self):,} entities"
+
+    def _preview(self) -> pd.DataFrame:
+        table = self.entities()
+        first = table.loc[table["aliases"].map(len).astype(int).nlargest(8).index]
+        return first[["id", "name", "class"]].assign(aliases=first["aliases"].map(lambda names: "; ".join(names[:5])))
 
     def close(self) -> None:
         self.store.close()
