@@ -68,6 +68,16 @@ def broken_links(site: Path) -> list[str]:
     return sorted(broken)
 
 
+def drop_widget_scripts(site: Path) -> None:
+    """Quarto has any page with an HTML output fetch RequireJS and jQuery, which only widgets would need."""
+    scripts = re.compile(
+        r"""<script src="https:[^"]*(?:require|jquery)\.min\.js"[^>]*></script>"""
+        r"|<script[^>]*>define\('jquery'[^<]*</script>"
+    )
+    for path in site.rglob("*.html"):
+        path.write_text(scripts.sub("", path.read_text(encoding="utf-8")), encoding="utf-8")
+
+
 def outside_requests(site: Path) -> list[str]:
     """Each script, style, font or picture that a page would load from another host."""
     loads = re.compile(
@@ -88,6 +98,7 @@ def main() -> int:
     subprocess.run(["quarto", "render", "--quiet"], cwd=SOURCE, check=True)
     shutil.rmtree(SITE, ignore_errors=True)
     (SOURCE / "_site").rename(SITE)
+    drop_widget_scripts(SITE)
     for each in (broken := broken_links(SITE)):
         print(f"Broken link in {each}")
     for each in (outside := outside_requests(SITE)):

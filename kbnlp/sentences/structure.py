@@ -94,10 +94,8 @@ def _by_looks(text: str, at_front: bool) -> str:
         at_front
         and len(text) < 600
         and (
-            (_lower_share(text) < 0.25
-            and _NAMES.search(text))
-            or (_ADDRESS.search(text)
-            and (_lower_share(text) < 0.5 or text.count(" ") < 3))
+            (_lower_share(text) < 0.25 and _NAMES.search(text))
+            or (_ADDRESS.search(text) and (_lower_share(text) < 0.5 or text.count(" ") < 3))
         )
     ):
         return "front matter"
